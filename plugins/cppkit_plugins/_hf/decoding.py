@@ -12,6 +12,7 @@ import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from cppkit import monitor
+from cppkit_plugins._hf.few_rows import few_rows
 from cppkit_plugins._hf.prompts import Completion, Draft, Prompt, end_tokens
 from cppkit_plugins._hf.replay import Replay, can_replay
 from cppkit_plugins._hf.rows import Row, batches, chunks, room, sorted_rows
@@ -54,7 +55,8 @@ class Decoder:
         drafts = [Draft(prompt, self._tokenizer, self._ends) for prompt in prompts]
         slots = room(self._model.config, self._device, self._dtype)
         for batch in batches(sorted_rows(drafts, self._image_token), self._batch_size, slots):
-            yield from self._write(batch)
+            with few_rows(self._model):
+                yield from self._write(batch)
 
     def _write(self, rows: list[Row]) -> Iterator[tuple[int, Completion]]:
         cache = self._start(rows)
