@@ -71,7 +71,11 @@ def chunks(rows: list[Row], device: torch.device) -> Iterator[list[Row]]:
 
 
 def room(config: Any, device: torch.device, dtype: torch.dtype) -> int:
-    """The slots that a batch may take. Each reply attends over all, so more is not faster."""
+    """The slots that a batch may take.
+
+    Each reply attends over all, so on a CPU more is not faster. On a GPU a step takes about as
+    long for many rows as for few, so a second batch would double the time.
+    """
     text = config.get_text_config()
     width = getattr(text, "head_dim", None) or text.hidden_size // text.num_attention_heads
     heads = getattr(text, "num_key_value_heads", None) or text.num_attention_heads
@@ -79,7 +83,7 @@ def room(config: Any, device: torch.device, dtype: torch.dtype) -> int:
     if device.type != "cuda":
         return min(3 * 2**29 // slot_bytes, 8192)
     idle = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
-    return min((torch.cuda.mem_get_info(device)[0] + idle) // 2 // slot_bytes, 32768)
+    return (torch.cuda.mem_get_info(device)[0] + idle) // 2 // slot_bytes
 
 
 def _keys(draft: Draft, image_token: int | None) -> list[int]:

@@ -9,6 +9,7 @@ from cppkit_plugins._hf.decoding import LIKE_LLAMA, Decoder, Prompt, can_decode
 from cppkit_plugins._hf.loading import load_model, load_processor
 from cppkit_plugins._hf.prompts import Draft
 from cppkit_plugins._hf.replay import can_replay
+from cppkit_plugins._hf.rows import room
 from tests.tiny import byte_tokenizer, save_tiny
 
 
@@ -188,3 +189,11 @@ def test_the_end_token_ends_a_reply_and_the_image_token_is_never_written(llava):
 def test_image_tokens_without_features_are_refused(llava):
     with pytest.raises(ValueError, match="one image token for each"):
         Decoder(*llava).decode([Prompt([5, llava[0].config.image_token_id])])
+
+
+def test_a_large_gpu_takes_64_frames_in_one_batch(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda device: (64 * 2**30, 80 * 2**30))
+    for name in ("memory_reserved", "memory_allocated"):
+        monkeypatch.setattr(torch.cuda, name, lambda device: 0)
+    slots = room(hf.LlamaConfig(), torch.device("cuda"), torch.bfloat16)  # the 7B shape
+    assert slots == 64 * 1024
