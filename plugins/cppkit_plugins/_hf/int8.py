@@ -16,6 +16,7 @@ from torch import nn
 BLOCK = 64
 # Activations get 7 bits: CPUs without VNNI add pairs of products in 16, which 8 would overflow.
 LEVELS = 63
+TURN = 128  # rows of weights rounded at a time
 SLICE = 2**29  # weights read from the checkpoint before its pages are let go
 HADAMARD = reduce(torch.kron, [torch.tensor([[1.0, 1.0], [1.0, -1.0]])] * 6) / BLOCK**0.5
 IN_FLOAT32: tuple[Any, ...] = (1.0, 0, torch.float32, "none", [], "")  # oneDNN's output, as it is
@@ -34,9 +35,14 @@ class Int8Linear(nn.Module):
         super().__init__()
         levels = torch.empty(linear.weight.shape, dtype=torch.int8)
         self.scales, self.shift = torch.empty(2, len(levels))
-        for start in range(0, len(levels), 512):  # a few rows at a time stay in the CPU's cache
-            rows = slice(start, start + 512)
-            rounded, scales = _rounded(linear.weight.detach()[rows].float(), 127)
+        # The same few rows of memory serve every turn: new pages cost more than the arithmetic.
+        wide, turned = torch.empty(2, TURN, linear.in_features)
+        for start in range(0, len(levels), TURN):
+            rows = slice(start, start + TURN)
+            stored = linear.weight.detach()[rows]
+            rounded, scales = _rounded(
+                wide[: len(stored)].copy_(stored), 127, turned[: len(stored)]
+            )
             levels[rows], self.scales[rows] = rounded, scales[:, 0]
             # The kernels take unsigned activations. This takes back what shifting them adds.
             self.shift[rows] = -LEVELS * rounded.sum(1) * scales[:, 0]
@@ -46,7 +52,8 @@ class Int8Linear(nn.Module):
         self.bias = None if linear.bias is None else linear.bias.detach().float().clone()
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        rounded, scales = _rounded(inputs.reshape(-1, inputs.shape[-1]), LEVELS)
+        rows = inputs.detach().reshape(-1, inputs.shape[-1])
+        rounded, scales = _rounded(rows, LEVELS, rows.new_empty(rows.shape))
         outputs = self.multiply(rounded.add_(LEVELS).to(torch.uint8)).add_(self.shift).mul_(scales)
         if self.bias is not None:
             outputs += self.bias
@@ -83,11 +90,14 @@ def quantized(load: Callable[[], Any]) -> Any:
     return model
 
 
-def _rounded(rows: torch.Tensor, levels: int) -> tuple[torch.Tensor, torch.Tensor]:
-    """Each row, turned and rounded to whole numbers within ±`levels`, and its scale."""
-    turned = (rows.reshape(-1, BLOCK) @ HADAMARD).view(rows.shape)
-    scales = turned.abs().amax(1, keepdim=True).clamp_(min=1e-20).div_(levels)
-    return turned.div_(scales).round_(), scales
+def _rounded(
+    rows: torch.Tensor, levels: int, out: torch.Tensor
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """`out` with each row turned and rounded to whole numbers within ±`levels`, and its scale."""
+    torch.mm(rows.reshape(-1, BLOCK), HADAMARD, out=out.view(-1, BLOCK))
+    largest = torch.maximum(out.amax(1, keepdim=True), out.amin(1, keepdim=True).neg_())
+    scales = largest.clamp_(min=1e-20).div_(levels)
+    return out.div_(scales).round_(), scales
 
 
 def _has_fast_product() -> bool:

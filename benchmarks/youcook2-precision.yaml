@@ -1,0 +1,19 @@
+# Does the default planner lose anything to int8? The report's paired test answers.
+#
+#   cppkit run benchmarks/youcook2-precision.yaml --set dataset.root=DIR --set dataset.media=DIR/frames
+version: 1
+output: runs/youcook2-precision
+dataset: {use: youcook2, root: data/youcook2, media: data/youcook2/frames}
+label:
+  extractor: distinctive-terms
+  customizer: reference
+planners:
+  typical: typical
+  keywords-only: keywords-only
+  int8: describe-then-plan
+  float32:
+    use: describe-then-plan
+    describer: {precision: float32}
+    chat: {precision: float32}
+judge: {use: cosine, threshold: 0.6}
+metrics: [strict-miou, a-sr, a-macc, a-miou, exact-sr, keyword-coverage]
