@@ -76,7 +76,7 @@ class Corpus:
         It is discounted for a term that is seldom an object, or too little seen to tell.
         """
         own = int(term in self.terms.get(video.id, ()))
-        others = len(self.by_task[video.task] - {video.id})
+        others = len(self.by_task[video.task]) - (video.id in self.by_task[video.task])
         having = self.in_task[video.task][term] - own
         if not others:
             others, having = len(self.terms) - (video.id in self.terms), self.overall[term] - own

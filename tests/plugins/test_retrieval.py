@@ -1,9 +1,11 @@
+import numpy as np
 import pytest
 from PIL import Image
 
 from cppkit import Example, Query
 from cppkit.testing import FakeEncoder
-from cppkit_plugins.retrieval import Retrieval
+from cppkit.text import mentions
+from cppkit_plugins.retrieval import Retrieval, memory
 from tests.projects import tiny_dino
 
 COLOURS = ["white", "blue", "red"]  # of the frame before each step
@@ -68,3 +70,22 @@ def test_a_broken_frame_fails_alone(tmp_path, frames):
     ]
     broken, whole = fitted(tmp_path, frames).plan(queries)
     assert (broken.kind, whole.steps) == ("media", ["serve hot"])
+
+
+def test_a_query_reads_only_the_steps_that_share_a_word_with_its_keywords(monkeypatch):
+    steps = ["stir in creams and cheese", "add a pinch", "add salt, one pinch", "cream\ncheese"]
+    steps += [f"wait {minutes} minutes" for minutes in range(40)]
+    windows = [
+        Example(
+            id=step, video=step, split="train", step=0, task="t", generic=[step], customized=[step]
+        )
+        for step in steps
+    ]
+    read = []
+    monkeypatch.setattr(memory, "mentions", lambda text, k: read.append(text) or mentions(text, k))
+    remembered = memory.Memory(windows, np.zeros((len(steps), 0)), FakeEncoder())
+    query = Query(task="t", keywords=["cream cheese", "a pinch of salt"])
+    found = remembered.neighbours(query, None, 1)
+    assert [window.id for window, weight in found if weight == 1] == [steps[0], steps[2]]
+    assert found[2][1] == pytest.approx(1 / memory.SHARED_KEYWORD)
+    assert sorted(read) == sorted(steps[:4])

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cppkit import Encoder, Example, Query
 from cppkit.files import read_rows, replacing, write_rows
@@ -16,6 +18,7 @@ NEIGHBOURS = 48
 CARRIERS = 96
 PHASES = 5  # the first step, three thirds of the way, and the last step
 RIDGE = 1.0
+KEPT_KEYWORDS = 4096
 SHARED_KEYWORD = 1.2  # a window counts this many times more for each keyword that it mentions
 OWN_TASK = 20.0  # and a step with a keyword, for being of the query's task
 
@@ -42,15 +45,39 @@ def placed(window: Example) -> list[Placed]:
     ]
 
 
+class _Task:
+    """One task's windows, indexed so that a query does not have to read them all."""
+
+    def __init__(self, indices: list[int], windows: list[Example], frames: Vectors) -> None:
+        self.indices = np.array(indices)
+        self.frames = frames[indices]
+        self._places: dict[str, list[int]] = defaultdict(list)
+        for place, index in enumerate(indices):
+            for step in windows[index].customized:
+                self._places[step].append(place)
+        self._by_stem: dict[str, list[str]] = defaultdict(list)
+        for step in self._places:
+            for stem in set(stems(step)):
+                self._by_stem[stem].append(step)
+        self.mentioning = lru_cache(KEPT_KEYWORDS)(self._mentioning)
+
+    def _mentioning(self, keyword: str) -> NDArray[np.intp]:
+        """The places, in `indices`, of the windows that mention a keyword."""
+        near = {step for stem in stems(keyword) for step in self._by_stem.get(stem, [])}
+        places = {at for step in near if mentions(step, keyword) for at in self._places[step]}
+        return np.fromiter(places, np.intp)
+
+
 class Memory:
     def __init__(self, windows: list[Example], frames: Vectors, encoder: Encoder) -> None:
         self._windows = windows
-        self._frames = frames
         self._encoder = encoder
         self.has_frames = frames.size > 0
-        self._by_task: dict[str, list[int]] = defaultdict(list)
+        tasks = defaultdict(list)
         for index, window in enumerate(windows):
-            self._by_task[window.task].append(index)
+            tasks[window.task].append(index)
+        self._tasks = {name: _Task(indices, windows, frames) for name, indices in tasks.items()}
+        self.carriers = lru_cache(KEPT_KEYWORDS)(self._carriers)
         self._by_stem: dict[str, list[Placed]] = defaultdict(list)
         longest = {window.video: window for window in sorted(windows, key=lambda w: -w.step)}
         for step in (step for window in longest.values() for step in placed(window)):
@@ -70,19 +97,20 @@ class Memory:
         self, query: Query, frame: Vectors | None, temperature: float
     ) -> list[tuple[Example, float]]:
         """The windows of the query's task, or of the nearest, with weights, the greatest first."""
-        indices = self._by_task.get(query.task) or self._by_task[self._nearest_task(query.task)]
+        task = self._tasks.get(query.task) or self._tasks[self._nearest_task(query.task)]
+        indices = task.indices
         scores = np.log(self._phase_evidence(query, frame)[self._phases[indices]])
         if frame is not None:
-            scores += self._frames[indices] @ frame / temperature
-        for position, index in enumerate(indices):
-            text = "\n".join(self._windows[index].customized)
-            shared = sum(mentions(text, keyword) for keyword in query.keywords)
-            scores[position] += shared * np.log(SHARED_KEYWORD)
+            scores += task.frames @ frame / temperature
+        shared = np.zeros(len(indices))
+        for keyword in query.keywords:
+            shared[task.mentioning(keyword)] += 1
+        scores += shared * np.log(SHARED_KEYWORD)
         best = np.argsort(-scores, kind="stable")[:NEIGHBOURS]
         weights = np.exp(scores[best] - scores.max())
         return [(self._windows[indices[i]], float(w)) for i, w in zip(best, weights, strict=True)]
 
-    def carriers(self, task: str, keyword: str) -> list[tuple[Placed, float]]:
+    def _carriers(self, task: str, keyword: str) -> list[tuple[Placed, float]]:
         """Training steps of any task that mention a keyword, with weights."""
         having = (self._by_stem.get(stem, []) for stem in stems(keyword))
         steps = [s for s in min(having, key=len, default=[]) if mentions(s.text, keyword)]
@@ -103,7 +131,7 @@ class Memory:
         return np.asarray(evidence / prior)
 
     def _nearest_task(self, task: str) -> str:
-        tasks = sorted(self._by_task)
+        tasks = sorted(self._tasks)
         vectors = np.asarray(self._encoder.embed([task, *tasks]))
         return tasks[int(np.argmax(vectors[1:] @ vectors[0]))]
 
