@@ -1,6 +1,6 @@
 """Measures cppkit beside what a user would do instead. `ratio` is how many times faster it is.
 
-python benchmarks/speed.py {train,predict,plan,label,score} [--json]
+python benchmarks/speed.py {train,predict,plan,label,score,scale} [--json]
 """
 
 import argparse
@@ -12,7 +12,7 @@ from pathlib import Path
 import yaml
 from speed_jobs.harness import machine
 
-JOBS = ("train", "predict", "plan", "label", "score")
+JOBS = ("train", "predict", "plan", "label", "score", "scale")
 # Some jobs borrow the tests' loopback server and their builders of models with random weights.
 sys.path.append(str(Path(__file__).parents[1]))
 

@@ -13,7 +13,9 @@ import torch
 import transformers as hf
 from PIL import Image
 
-from cppkit import Example
+from cppkit import Example, Query
+from cppkit.text import plan_prompt
+from cppkit_plugins.vlm import VLM
 from tests.tiny import LLAVA_TEMPLATE, byte_tokenizer
 
 VOCABULARY = 32064
@@ -69,6 +71,14 @@ def random_backbone(backbone: str, size: str) -> tuple[Any, Any]:
 def write_prompt(folder: Path) -> Path:
     (folder / "prompt.jinja").write_text(PROMPT)
     return folder / "prompt.jinja"
+
+
+def prompt_for(processor: Any, planner: VLM, query: Query) -> str:
+    """The planner's prompt, as a baseline's processor takes it."""
+    request = plan_prompt(query.task, query.keywords, planner.prompt)
+    parts = [{"type": "image"}, {"type": "text", "text": request}]
+    turns = [{"role": "user", "content": parts}]
+    return str(processor.apply_chat_template(turns, add_generation_prompt=True))
 
 
 def draw_examples(folder: Path, frames: int) -> list[Example]:

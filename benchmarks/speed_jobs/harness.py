@@ -3,6 +3,7 @@
 A job is a module of this package with `add_arguments(parser)` and `run(options) -> dict`.
 """
 
+import ctypes
 import gc
 import os
 import platform
@@ -83,6 +84,8 @@ def empty_cache() -> Iterator[Path]:
 def peak_memory() -> Iterator[list[int]]:
     """A list whose one item is, after the block, the most bytes in use during it."""
     gc.collect()
+    if platform.libc_ver()[0] == "glibc":  # which keeps what the last contender freed
+        ctypes.CDLL(None).malloc_trim(0)
     if cuda := _cuda():
         cuda.empty_cache()
         cuda.reset_peak_memory_stats()

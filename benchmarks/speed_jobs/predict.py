@@ -16,7 +16,6 @@ from torch.nn.attention import sdpa_kernel
 
 from cppkit import Query
 from cppkit.media import open_image
-from cppkit.text import plan_prompt
 from cppkit_plugins._hf.decoding import KERNELS, Decoder
 from cppkit_plugins.vlm import VLM
 from cppkit_plugins.vlm.backbone import Backbone
@@ -28,8 +27,8 @@ from speed_jobs.harness import race, ratio, require
 SUBSETS = len(backbones.SUBSETS)
 # Frames with all their subsets, frames with one, and the baseline's batch sizes.
 WORK = {
-    ("cpu", "llava-1.5"): (2, 7, [7, 14]),
-    ("cpu", "llava-next"): (1, 3, [7]),
+    ("cpu", "llava-1.5"): (2, 7, [3, 7, 14]),
+    ("cpu", "llava-next"): (1, 3, [3, 7]),
     ("7b", "llava-1.5"): (9, 63, [32, 63]),
     ("7b", "llava-next"): (9, 32, [16, 32]),
 }
@@ -112,14 +111,7 @@ def _stock(
     written, end = [], processor.tokenizer.eos_token_id
     for start in range(0, len(queries), size):
         batch = queries[start : start + size]
-        requests = [plan_prompt(query.task, query.keywords, planner.prompt) for query in batch]
-        texts = [
-            processor.apply_chat_template(
-                [{"role": "user", "content": [{"type": "image"}, {"type": "text", "text": text}]}],
-                add_generation_prompt=True,
-            )
-            for text in requests
-        ]
+        texts = [backbones.prompt_for(processor, planner, query) for query in batch]
         images = [open_image(query.image) for query in batch]
         inputs = processor(
             text=texts, images=images, padding=True, padding_side="left", return_tensors="pt"

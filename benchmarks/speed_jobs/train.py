@@ -2,44 +2,46 @@
 
 The baseline is transformers and peft with a row for each example. It gets its batches ready made,
 as if from loaders in other processes, whereas cppkit's time includes checking and reading frames.
-Neither time includes adding the adapters or saving them. The two must give the same losses.
+No time includes adding the adapters or saving them. All must give the same losses.
+
+The output layer is nearly half of the small model and 2% of a real one, and the baseline runs it
+on every token. `trimmed` does not, so `ratio_to_trimmed` says more about a real model.
 """
 
 import argparse
 import copy
-import math
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
-from peft import LoraConfig, get_peft_model
 
 from cppkit import Example, Monitor, TrainingPoint, watching
 from cppkit.files import read_rows
-from cppkit.media import open_image
-from cppkit.text import format_plan, plan_prompt
 from cppkit_plugins.vlm import VLM
 from cppkit_plugins.vlm.backbone import Backbone
 from cppkit_plugins.vlm.loop import fine_tune
-from cppkit_plugins.vlm.schedule import batches, share_of_peak
+from cppkit_plugins.vlm.schedule import batches
 from cppkit_plugins.vlm.team import Team
 from speed_jobs import backbones
 from speed_jobs.harness import empty_cache, figures, race, ratio, require
+from speed_jobs.stock_training import Curve, as_rows, projects, train_stock, train_with_trl
+from speed_jobs.utilisation import flops_a_token, peak_flops
 
 # Frames in the epoch, and the baseline's rows in a pass: on a GPU, as many tokens as cppkit's.
 WORK = {
-    ("cpu", "llava-1.5"): (2, 2),
-    ("cpu", "llava-next"): (1, 2),
+    ("cpu", "llava-1.5"): (2, 1),
+    ("cpu", "llava-next"): (1, 1),
     ("7b", "llava-1.5"): (23, 6),
     ("7b", "llava-next"): (12, 2),
 }
-TARGETS = r".*language_model.*\.(q_proj|k_proj|v_proj|o_proj|gate_proj|up_proj|down_proj)"
-Curve = list[tuple[float, float]]  # each step's loss and gradient norm
+TRAINING = {"cpu": {"rank": 16, "batch_size": 7}, "7b": {"rank": 128, "batch_size": 16}}
+Trainer = Callable[[Any, Monitor], Curve]
 
 
 class Stopwatch(Monitor):
@@ -59,136 +61,103 @@ class Stopwatch(Monitor):
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     backbones.add_arguments(parser)
     parser.add_argument("--frames", type=int, help="frames in the epoch")
+    parser.add_argument("--trl", type=Path, metavar="PYTHON", help="also run TRL once, under this")
 
 
 def run(options: argparse.Namespace) -> dict[str, Any]:
     model, processor = backbones.random_backbone(options.backbone, options.size)
     frames, rows = WORK[options.size, options.backbone]
-    seconds, tokens = defaultdict(list), {}
     with TemporaryDirectory() as name:
         examples = backbones.draw_examples(Path(name), options.frames or frames)
-        training = {"epochs": 1, "rank": 128 if options.size == "7b" else 16}
+        training = {"epochs": 1, **TRAINING[options.size]}
         planner = VLM(prompt=backbones.write_prompt(Path(name)), train=training)
-        steps = [
-            [_rows(processor, planner, batch.examples[at : at + rows]) for at in starts]
-            for batch in batches(examples, planner.train.batch_size, 1, planner.seed)
-            for starts in [range(0, len(batch.examples), rows)]
+        steps = [b.examples for b in batches(examples, planner.train.batch_size, 1, planner.seed)]
+        ready = [
+            [as_rows(processor, planner, step[at : at + rows]) for at in range(0, len(step), rows)]
+            for step in steps
         ]
-
-        def timed(who: str, train: Callable[[Any, Stopwatch], Curve]) -> Callable[[], Curve]:
-            def contender() -> Curve:
-                fresh, watch, read = _untrained(model), Stopwatch(), []
-                embedding = fresh.get_input_embeddings()
-                embedding.register_forward_pre_hook(
-                    lambda _, ids: read.append(ids[0].numel() * torch.is_grad_enabled())
-                )
-                curve = train(fresh, watch)
-                seconds[who].append(watch.seconds)
-                tokens[who] = sum(read)
-                return curve
-
-            return contender
-
+        stock = partial(train_stock, planner=planner)
+        ours = partial(_ours, processor=processor, planner=planner)
         # Kernels load on first use, which must not count against whoever goes first.
-        _stock(_untrained(model), planner, [steps[0][:1]], Stopwatch())
+        stock(_untrained(model), Monitor(), steps=[ready[0][:1]])
         with empty_cache():
-            _ours(_untrained(model), processor, planner, examples[:2], Stopwatch())
-        contenders = {
-            "baseline": lambda fresh, watch: _stock(fresh, planner, steps, watch),
-            "cppkit": lambda fresh, watch: _ours(fresh, processor, planner, examples, watch),
+            ours(_untrained(model), Monitor(), examples=examples[:2])
+        trainers = {
+            "baseline": partial(stock, steps=ready),
+            "trimmed": partial(stock, steps=ready, trimmed=True),
+            "cppkit": partial(ours, examples=examples),
         }
-        measured, curves = race(
-            {who: timed(who, train) for who, train in contenders.items()},
-            len(examples),
-            options.repeats,
-        )
-    for who, found in measured.items():
-        measured[who] = figures(seconds[who], len(examples), found["peak_memory_mb"] * 10**6)
-        rate = tokens[who] / measured[who]["median_seconds"]
-        measured[who] |= {"tokens": tokens[who], "tokens_per_second": round(rate)}
-    # In 16 bits, rounding sends two runs apart after a few steps, as it would two baselines.
+        measured, curves = _race(model, trainers, len(examples), options.repeats)
+        trl = options.trl and train_with_trl(options.trl, model, processor, planner, steps, rows)
+
+    # In 16 bits, rounding sends any two runs apart after a few steps.
     compared, allowed = (None, 1e-3) if options.size == "cpu" else (2, 0.05)
-    pairs = zip(*(sum(curves[who][:compared], ()) for who in contenders), strict=True)
-    gap = max(abs(stock - ours) / stock for stock, ours in pairs)
-    require(gap < allowed, f"loss and gradient norm: {curves}")
+    for who in ("trimmed", "cppkit"):
+        gap = _gap(curves["baseline"][:compared], curves[who][:compared])
+        require(gap < allowed, f"loss and gradient norm: {curves}")
+        measured[who]["largest_relative_gap"] = _gap(curves["baseline"], curves[who])
+    peak, work = peak_flops(model), flops_a_token(model, planner.train.rank)
+    for found in measured.values():
+        found["share_of_peak"] = round(found["tokens_per_second"] * work / peak, 2)
+    if trl:
+        loss = curves["baseline"][0][0]
+        require(abs(trl["first_loss"] - loss) / loss < allowed, f"{trl} against a loss of {loss}")
+        timing = figures([trl["seconds"]], len(examples), trl["peak_bytes"])
+        measured["trl"] = {"version": trl["version"], **timing}
     return {
         "backbone": options.backbone,
         "size": options.size,
         "examples": len(examples),
+        "steps": len(steps),
+        "peak_tflops": round(peak / 1e12, 3),
         **measured,
-        "largest_relative_gap_in_loss_or_gradient_norm": float(f"{gap:.2g}"),
+        **{
+            f"ratio_to_{who}": ratio(measured, who) for who in ("trl", "trimmed") if who in measured
+        },
         "ratio": ratio(measured),
     }
 
 
+def _race(
+    model: Any, trainers: dict[str, Trainer], examples: int, repeats: int
+) -> tuple[dict[str, dict[str, Any]], dict[str, Curve]]:
+    """A race that times the training alone, and counts the tokens that each trainer reads."""
+    seconds, tokens = defaultdict(list), {}
+
+    def turn(who: str) -> Curve:
+        fresh, watch, read = _untrained(model), Stopwatch(), []
+        fresh.get_input_embeddings().register_forward_pre_hook(
+            lambda _, ids: read.append(ids[0].numel() * torch.is_grad_enabled())
+        )
+        curve = trainers[who](fresh, watch)
+        seconds[who].append(watch.seconds)
+        tokens[who] = sum(read)
+        return curve
+
+    measured, curves = race({who: partial(turn, who) for who in trainers}, examples, repeats)
+    for who, found in measured.items():
+        found |= figures(seconds[who], examples, found["peak_memory_mb"] * 10**6)
+        found["tokens"] = tokens[who]
+        found["tokens_per_second"] = round(tokens[who] / found["median_seconds"])
+    return measured, curves
+
+
+def _gap(wanted: Curve, found: Curve) -> float:
+    pairs = zip(sum(wanted, ()), sum(found, ()), strict=True)
+    return float(f"{max(abs(one - other) / one for one, other in pairs):.2g}")
+
+
 def _untrained(model: Any) -> Any:
     """A copy that shares the frozen weights, which would not fit twice."""
-    frozen = {id(w): w for name, w in model.named_parameters() if not _projects(name)}
+    frozen = {id(w): w for name, w in model.named_parameters() if not projects(name)}
     return copy.deepcopy(model, frozen)
 
 
-def _projects(name: str) -> bool:
-    return "projector" in name or "image_newline" in name
-
-
 def _ours(
-    model: Any, processor: Any, planner: VLM, examples: list[Example], watch: Stopwatch
+    model: Any, watch: Monitor, processor: Any, planner: VLM, examples: list[Example]
 ) -> Curve:
     with TemporaryDirectory() as name, watching(watch):
         backbone = Backbone(model, processor, planner)
         fine_tune(backbone, examples, [], Path(name), Team(str(model.device)))
         points = read_rows(Path(name, "training.jsonl"), TrainingPoint)
     return [(point.values["loss"], point.values["gradient_norm"]) for point in points]
-
-
-def _stock(model: Any, planner: VLM, steps: list[list[Any]], watch: Stopwatch) -> Curve:
-    training, device, mixed = planner.train, model.device, model.dtype != torch.float32
-    torch.manual_seed(planner.seed)
-    lora = LoraConfig(r=training.rank, lora_alpha=2 * training.rank, target_modules=TARGETS)
-    with torch.device(device):
-        model = get_peft_model(model, lora).train()
-    for name, weight in model.named_parameters():
-        if _projects(name):
-            weight.requires_grad_().data = weight.data.float()
-    weights = [weight for weight in model.parameters() if weight.requires_grad]
-    optimizer = torch.optim.AdamW(weights, training.learning_rate, weight_decay=0, fused=True)
-    scheduler = torch.optim.lr_scheduler.LambdaLR(
-        optimizer,
-        lambda step: share_of_peak(min(step, len(steps) - 1), len(steps), training.warmup),
-    )
-    curve = []
-    with watch.progress("Training", len(steps)):
-        for parts in steps:
-            tokens = sum(int((part["labels"] != -100).sum()) for part in parts)
-            losses = []
-            for part in parts:
-                inputs = {name: value.to(device) for name, value in part.items()}
-                with torch.autocast(device.type, torch.bfloat16, enabled=mixed):
-                    loss = model(**inputs, num_items_in_batch=tokens, use_cache=False).loss
-                loss.backward()
-                losses.append(loss.detach())
-            norm = torch.nn.utils.clip_grad_norm_(weights, training.max_grad_norm)
-            optimizer.step()
-            scheduler.step()
-            optimizer.zero_grad()
-            curve.append((math.fsum(map(float, losses)), float(norm)))
-    return curve
-
-
-def _rows(processor: Any, planner: VLM, examples: list[Example]) -> Any:
-    texts, answers = [], []
-    for example in examples:
-        request = plan_prompt(example.task, example.keywords, planner.prompt)
-        parts = [{"type": "image"}, {"type": "text", "text": request}]
-        prompt = processor.apply_chat_template(
-            [{"role": "user", "content": parts}], add_generation_prompt=True
-        )
-        answer = f" {format_plan(example.customized)}{processor.tokenizer.eos_token}"
-        texts.append(prompt + answer)
-        answers.append(len(processor.tokenizer.encode(answer, add_special_tokens=False)))
-    images = [open_image(example.image) for example in examples]
-    rows = processor(text=texts, images=images, padding=True, return_tensors="pt")
-    rows["labels"] = torch.full_like(rows["input_ids"], -100)
-    for row, (end, size) in enumerate(zip(rows["attention_mask"].sum(1), answers, strict=True)):
-        rows["labels"][row, end - size : end] = rows["input_ids"][row, end - size : end]
-    return rows

@@ -1,0 +1,61 @@
+"""The speed jobs run, and refuse a ratio between results that differ. Nothing here is timed."""
+
+import json
+import runpy
+import sys
+
+import pytest
+
+from tests.projects import ROOT
+
+BACKBONES = ("llava-1.5", "llava-next")
+
+
+@pytest.fixture
+def speed(monkeypatch, capsys):
+    """Runs a job once, on a model of two narrow layers, and gives what it prints."""
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    from speed_jobs import backbones
+
+    monkeypatch.setitem(backbones.SHAPES, "cpu", ((2, 32, 64, 2), (2, 16, 32, 2)))
+    monkeypatch.setattr(backbones, "VOCABULARY", 300)
+    monkeypatch.setattr(backbones, "GRIDS", [[336, 672]])
+
+    def run(*words):
+        monkeypatch.setattr(sys, "argv", ["speed.py", *words, "--repeats", "1", "--json"])
+        runpy.run_path(str(ROOT / "benchmarks" / "speed.py"), run_name="__main__")
+        return json.loads(capsys.readouterr().out)
+
+    return run
+
+
+@pytest.mark.parametrize("backbone", BACKBONES)
+def test_training_reads_a_frame_once_for_the_same_loss(speed, backbone):
+    found = speed("train", "--backbone", backbone)
+    assert found["baseline"]["tokens"] > 3.8 * found["cppkit"]["tokens"]
+    assert found["cppkit"]["largest_relative_gap"] < 1e-4
+    assert "ratio" in found
+
+
+def test_a_trainer_that_lets_one_plan_see_another_gets_no_ratio(speed, monkeypatch):
+    from cppkit_plugins.vlm import attention, shared_prefix
+
+    def leaky(prefix, branches, *where):
+        return attention.block(prefix, [sum(branches)], *where)
+
+    monkeypatch.setattr(shared_prefix, "block", leaky)
+    with pytest.raises(SystemExit, match="The results differ"):
+        speed("train", "--frames", "1")
+
+
+def test_predicting_writes_what_generate_does(speed):
+    found = speed("predict", "--tokens", "4")
+    assert (found["plans"], found["token_agreement"]) == (14, 1)
+    assert "ratio" in found["one_subset"]
+
+
+def test_labelling_again_makes_no_call(speed, monkeypatch):
+    for name in ("OPENAI_API_KEY", "GEMINI_API_KEY"):
+        monkeypatch.setenv(name, "put back after the job has replaced it")
+    found = speed("label", "--videos", "3", "--latency", "0.01")
+    assert (found["calls"], found["rerun_calls"]) == (24, 0)
