@@ -2,12 +2,16 @@
 
 import gc
 from collections.abc import Callable, Iterator, Mapping
+from contextvars import ContextVar
 from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel
 
 from cppkit.component.fingerprint import digest, result_fields
 from cppkit.component.options import Options
+
+# For each component of a `close` under way, whether it dropped anything.
+_closed: ContextVar[list[bool]] = ContextVar("closed")
 
 
 class Component(Options):
@@ -31,16 +35,28 @@ class Component(Options):
 
     def close(self) -> None:
         """Drop all that was loaded, here and in the slots. It loads again when needed."""
-        if _forget(self):
-            gc.collect()
-        for inner in children(self):
-            inner.close()
+        close_within(self)
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         # pydantic copies cached properties too, which would keep the old options' weights.
         copy = super().model_copy(update=update, deep=deep)
         _forget(copy)
         return copy
+
+
+def close_within(value: Any) -> None:
+    """Close what `value` holds. Garbage is collected once at the end, since that takes a second."""
+    outermost = _closed.get(None) is None
+    dropped = _closed.get([])
+    token = _closed.set(dropped)
+    try:
+        dropped.append(isinstance(value, Component) and _forget(value))
+        for inner in children(value):
+            inner.close()
+    finally:
+        _closed.reset(token)
+    if outermost and any(dropped):
+        gc.collect()
 
 
 def children(value: Any) -> Iterator[Component]:

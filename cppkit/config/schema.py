@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ModelWrapValidatorHandler, field_validator, model_validator
 
-from cppkit.component.base import Component, children
+from cppkit.component.base import Component, close_within
 from cppkit.component.options import Options
 from cppkit.component.slots import scoped, use
 from cppkit.protocols import Dataset, Judge, KeywordExtractor, Metric, PlanCustomizer, Planner
@@ -38,8 +38,7 @@ class SplitOptions(Options):
 class Section(Options):
     def close(self) -> None:
         """Free the weights of every component in it."""
-        for component in children(self):
-            component.close()
+        close_within(self)
 
 
 class LabelOptions(Section):

@@ -1,3 +1,4 @@
+import gc
 from functools import cached_property
 from pathlib import Path
 
@@ -95,3 +96,21 @@ def test_a_pasted_key_is_not_echoed():
         Reader(api_key="sk-secret")
     assert "api_key" in str(raised.value)
     assert "sk-secret" not in str(raised.value)
+
+
+def test_closing_reaches_every_slot_and_collects_garbage_once(monkeypatch):
+    closed, collections = [], []
+
+    class Own(Reader):
+        inner: Reader | None = None
+
+        def close(self):
+            closed.append(self.weights)
+            super().close()
+
+    monkeypatch.setattr(gc, "collect", lambda: collections.append(len(closed)))
+    outer = Own(model="a", inner=Own(model="b", inner=Own(model="c")))
+    outer.close()
+    assert (closed, collections) == ([["a"], ["b"], ["c"]], [3])
+    Reader().close()  # it has loaded nothing
+    assert collections == [3]
