@@ -77,7 +77,7 @@ class TransformersChat(Component):
                 batch = requests[start : start + self.batch_size]
                 for at, done in local.answer(batch):
                     yield start + at, self._reply(batch[at], done)
-                    advance(1)
+                advance(len(batch))  # replies end together, so the first says little of the pace
 
     def _reply(self, request: ChatRequest, done: "Completion | Failure") -> Reply | Failure:
         if isinstance(done, Failure):
