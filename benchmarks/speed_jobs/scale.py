@@ -31,7 +31,7 @@ WIDTH, HEIGHT = 640, 360
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(repeats=1)
-    parser.add_argument("--videos", type=int, default=100, help="in the usual run; 4 frames each")
+    parser.add_argument("--videos", type=int, default=50, help="in the usual run; 4 frames each")
 
 
 def run(options: argparse.Namespace) -> dict[str, Any]:
