@@ -9,6 +9,7 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from cppkit_plugins.vlm.backbone import Backbone
+from cppkit_plugins.vlm.entropy import token_losses
 from cppkit_plugins.vlm.samples import Sample
 
 
@@ -62,7 +63,5 @@ def answer_sums(logits: torch.Tensor, samples: Sequence[Sample]) -> torch.Tensor
     """`logits` has a row for each token of each answer, and no other."""
     answers = [answer for sample in samples for answer in sample.answers]
     targets = torch.tensor([token for answer in answers for token in answer])
-    losses = torch.nn.functional.cross_entropy(
-        logits.float(), targets.to(logits.device, non_blocking=True), reduction="none"
-    )
+    losses = token_losses(logits, targets.to(logits.device, non_blocking=True))
     return -torch.stack([part.sum() for part in losses.split([len(a) for a in answers])])

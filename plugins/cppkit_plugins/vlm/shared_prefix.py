@@ -15,6 +15,7 @@ import torch
 from cppkit_plugins._hf.vision import Features
 from cppkit_plugins.vlm.attention import block, use_blocks
 from cppkit_plugins.vlm.backbone import Backbone
+from cppkit_plugins.vlm.feed_forward import use_lean_blocks
 from cppkit_plugins.vlm.samples import Sample
 from cppkit_plugins.vlm.scoring import Pass, Scorer, answer_sums
 
@@ -38,6 +39,7 @@ class SharedPrefix(Scorer):
     def __init__(self, backbone: Backbone) -> None:
         super().__init__(backbone)
         use_blocks(self.model, backbone.settings.attention)
+        use_lean_blocks(self.model)
 
     def passes(self, samples: Sequence[Sample], tokens: int) -> list[Pass]:
         rows: list[list[Frame]] = []
@@ -64,14 +66,16 @@ class SharedPrefix(Scorer):
                 predicting += range(len(ids) - len(answer), len(ids))
                 lengths.append(len(branch))
             blocks.append(block(start, lengths, backbone.device, backbone.dtype))
+        places = self.tensor(predicting)
         logits = self.model(
             inputs_embeds=self._embed(ids, frames)[None],
             position_ids=self.tensor(positions)[None],
             attention_mask=torch.empty(1, 1, 0, 0),  # a ready mask: transformers builds none
             blocks=blocks,
-            logits_to_keep=self.tensor(predicting),
+            predicting=places,
+            logits_to_keep=places,
             use_cache=False,
-        ).logits[0]
+        ).logits.squeeze(0)  # indexing would make a copy of their gradient
         return answer_sums(logits, work.samples)
 
     def _frames(self, samples: Sequence[Sample], tokens: int) -> Iterator[Frame]:

@@ -81,10 +81,13 @@ def _add_adapters(model: Any, training: Training) -> None:
 
 def _adapted(layer: Any, scale: float, inputs: torch.Tensor) -> torch.Tensor:
     """What peft computes, without its 32-bit copy of the input and two passes over the output."""
-    output = layer.base_layer(inputs)
-    low = layer.lora_A["default"](layer.lora_dropout["default"](inputs))
-    up = layer.lora_B["default"].weight
-    return torch.addmm(output.flatten(0, -2), low.flatten(0, -2), up.T, alpha=scale).view_as(output)
+    rows = inputs.flatten(0, -2)
+    output: torch.Tensor = layer.base_layer(rows)
+    low = layer.lora_A["default"](layer.lora_dropout["default"](rows))
+    up = layer.lora_B["default"].weight.T.to(output.dtype)
+    # bitsandbytes may give a view, which autograd does not let us write to.
+    add = output.addmm_ if type(layer.base_layer) is torch.nn.Linear else output.addmm
+    return add(low.to(output.dtype), up, alpha=scale).view(*inputs.shape[:-1], -1)
 
 
 def _parts(model: Any) -> dict[str, str]:

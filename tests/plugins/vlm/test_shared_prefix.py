@@ -82,6 +82,8 @@ def test_options_that_save_memory_change_no_gradient(tiny, lessons, options):
 def test_a_frame_is_read_once_for_its_seven_subsets(tiny, lessons):
     learner = learner_of(tiny(train={}))
     parts, seen = learner.backbone.model.model, {"tower": 0, "projector": 0, "logits": 0}
+    last = parts.language_model.layers[-1].mlp.down_proj
+    seen["last block"] = 0
 
     def count(name, amount=lambda output: 1):
         return lambda module, inputs, output: seen.update({name: seen[name] + amount(output)})
@@ -89,11 +91,13 @@ def test_a_frame_is_read_once_for_its_seven_subsets(tiny, lessons):
     parts.vision_tower.register_forward_hook(count("tower"))
     parts.multi_modal_projector.register_forward_hook(count("projector"))
     learner.backbone.model.lm_head.register_forward_hook(count("logits", lambda out: out.shape[1]))
+    last.register_forward_hook(count("last block", lambda out: out.shape[1]))
     samples = samples_of(learner, lessons)
     learner.backward(samples)
     learner.backward(samples)
     answer_tokens = sum(len(sample.answers[0]) for sample in samples)
-    assert seen == {"tower": 3, "projector": 6, "logits": 2 * answer_tokens}
+    read = 2 * answer_tokens
+    assert seen == {"tower": 3, "projector": 6, "logits": read, "last block": read}
 
 
 def test_a_picture_after_the_text_or_none_at_all_is_shared_rightly(tiny, lessons):
@@ -139,3 +143,14 @@ def test_a_sliding_window_rules_the_shared_path_out(tiny, tmp_path):
     config["text_config"] |= {"model_type": "mistral", "sliding_window": 8}
     (tmp_path / "config.json").write_text(json.dumps(config))
     assert not Backbone.load(tiny().model_copy(update={"model": tmp_path}), "cpu").shares_prefix
+
+
+@pytest.mark.parametrize("dtype", ["bfloat16", "float16"])
+def test_16_bits_with_checkpointing_give_nearly_the_gradients_of_32(tiny, lessons, dtype):
+    found = []
+    for options in ({"train": {}}, {"dtype": dtype, "train": {"checkpointing": True}}):
+        learner = learner_of(tiny(**options))
+        learner.scaler = torch.amp.GradScaler("cpu", enabled=False)  # its first steps overflow
+        learner.backward(samples_of(learner, lessons[:7]))
+        found.append(torch.cat([each.flatten() for each in gradients(learner).values()]))
+    assert (found[0] - found[1]).norm() < 0.1 * found[0].norm()
