@@ -41,7 +41,8 @@ def _is_plain(module: nn.Module) -> bool:
 
 
 def _product(layer: nn.Linear, inputs: torch.Tensor) -> torch.Tensor:
-    if torch.is_grad_enabled() or inputs.numel() // layer.in_features not in ROWS:
+    plain = not (torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"))
+    if not plain or inputs.numel() // layer.in_features not in ROWS:
         return nn.functional.linear(inputs, layer.weight, layer.bias)
     outputs: torch.Tensor = torch.ops.mkldnn._linear_pointwise(
         inputs, layer.weight, layer.bias, "none", [], ""

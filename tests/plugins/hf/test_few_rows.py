@@ -35,3 +35,12 @@ def test_the_model_is_left_as_it_was_even_after_a_fault(model):
         assert model[1].forward is own
         raise KeyboardInterrupt
     assert ("forward" in vars(model[0]), model[1].forward) == (False, own)
+
+
+@torch.inference_mode()
+def test_autocast_still_mixes_16_bit_inputs_with_32_bit_weights(model):
+    inputs = torch.randn(8, 256).bfloat16()
+    with torch.autocast("cpu", torch.bfloat16):
+        wanted = model(inputs)
+        with few_rows(model):
+            assert torch.equal(model(inputs), wanted)
