@@ -11,6 +11,7 @@ from typing import ClassVar, Self
 from pydantic import Field
 
 from cppkit import (
+    MAX_STEPS,
     Component,
     Example,
     InputError,
@@ -71,7 +72,14 @@ class PlanByTask(Component):
         known = self._by_task
         if task in known or not known:
             return known.get(task, [])
-        return known[max(known, key=lambda other: _likeness(task, other))]
+        if task not in self._nearest:
+            self._nearest[task] = max(known, key=lambda other: _likeness(task, other))
+        return known[self._nearest[task]]
+
+    @cached_property
+    def _nearest(self) -> dict[str, str]:
+        """The known task that stands in for each unseen one."""
+        return {}
 
 
 class Typical(PlanByTask):
@@ -94,7 +102,9 @@ class AllSteps(PlanByTask):
         return self._learn(train, workdir, _in_usual_order)
 
     def plan(self, queries: Sequence[Query]) -> list[Plan]:
-        return [Plan(steps=self._steps(query.task) * self.repeat) for query in queries]
+        # In free text, a task's distinct steps grow with its videos.
+        listed = (self._steps(query.task)[:MAX_STEPS] for query in queries)
+        return [Plan(steps=(steps * self.repeat)[:MAX_STEPS]) for steps in listed]
 
 
 class KeywordsOnly(Component):

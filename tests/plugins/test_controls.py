@@ -48,3 +48,9 @@ def test_an_unseen_task_falls_back_on_the_nearest(tmp_path):
 
 def test_keywords_only_has_a_step_for_each_keyword():
     assert steps(build(Planner, "keywords-only"), "tea", "mint", "ice") == ["Use mint", "Use ice"]
+
+
+def test_all_steps_stops_at_the_longest_plan_that_a_run_keeps(tmp_path, monkeypatch):
+    monkeypatch.setattr("cppkit_plugins.controls.MAX_STEPS", 5)
+    planner = fitted({"use": "all-steps", "repeat": 2}, tmp_path)
+    assert steps(planner, "make tea") == ["rinse", "boil", "steep", "serve", "rinse"]

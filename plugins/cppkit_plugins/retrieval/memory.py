@@ -18,7 +18,7 @@ NEIGHBOURS = 48
 CARRIERS = 96
 PHASES = 5  # the first step, three thirds of the way, and the last step
 RIDGE = 1.0
-KEPT_KEYWORDS = 4096
+KEPT = 4096  # answers that each cache holds
 SHARED_KEYWORD = 1.2  # a window counts this many times more for each keyword that it mentions
 OWN_TASK = 20.0  # and a step with a keyword, for being of the query's task
 
@@ -59,7 +59,7 @@ class _Task:
         for step in self._places:
             for stem in set(stems(step)):
                 self._by_stem[stem].append(step)
-        self.mentioning = lru_cache(KEPT_KEYWORDS)(self._mentioning)
+        self.mentioning = lru_cache(KEPT)(self._mentioning)
 
     def _mentioning(self, keyword: str) -> NDArray[np.intp]:
         """The places, in `indices`, of the windows that mention a keyword."""
@@ -77,7 +77,8 @@ class Memory:
         for index, window in enumerate(windows):
             tasks[window.task].append(index)
         self._tasks = {name: _Task(indices, windows, frames) for name, indices in tasks.items()}
-        self.carriers = lru_cache(KEPT_KEYWORDS)(self._carriers)
+        self.carriers = lru_cache(KEPT)(self._carriers)
+        self._stand_in = lru_cache(KEPT)(self._nearest_task)
         self._by_stem: dict[str, list[Placed]] = defaultdict(list)
         longest = {window.video: window for window in sorted(windows, key=lambda w: -w.step)}
         for step in (step for window in longest.values() for step in placed(window)):
@@ -91,13 +92,14 @@ class Memory:
         centred = frames - self._centre
         gram = centred.T @ centred + RIDGE * np.eye(frames.shape[1])
         self._readout = np.linalg.solve(gram, centred.T @ (phases - self._prior))
-        self._keyword_counts = np.array([len(window.keywords) for window in windows])
+        counts = np.array([len(window.keywords) for window in windows])
+        self._phases_by_keywords = {int(n): phases[counts == n].sum(0) for n in set(counts)}
 
     def neighbours(
         self, query: Query, frame: Vectors | None, temperature: float
     ) -> list[tuple[Example, float]]:
         """The windows of the query's task, or of the nearest, with weights, the greatest first."""
-        task = self._tasks.get(query.task) or self._tasks[self._nearest_task(query.task)]
+        task = self._tasks.get(query.task) or self._tasks[self._stand_in(query.task)]
         indices = task.indices
         scores = np.log(self._phase_evidence(query, frame)[self._phases[indices]])
         if frame is not None:
@@ -123,8 +125,8 @@ class Memory:
         Where windows keep only the keywords still to be served, fewer are left near the end.
         """
         prior = self._prior + 0.01
-        alike = self._phases[self._keyword_counts == len(query.keywords)]
-        evidence = (np.bincount(alike, minlength=PHASES) + PHASES * prior) / (len(alike) + PHASES)
+        alike = self._phases_by_keywords.get(len(query.keywords), np.zeros(PHASES))
+        evidence = (alike + PHASES * prior) / (alike.sum() + PHASES)
         if frame is not None:
             seen = self._prior + (frame - self._centre) @ self._readout
             evidence *= np.clip(seen, 0.02, None) / prior
