@@ -10,7 +10,10 @@ from importlib import import_module
 from pathlib import Path
 
 import yaml
+from speed_jobs import arguments
 from speed_jobs.harness import machine
+
+from cppkit import CppkitError
 
 JOBS = ("train", "predict", "plan", "label", "score", "scale")
 # Some jobs borrow the tests' loopback server and their builders of models with random weights.
@@ -21,7 +24,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, add_help=False)
     parser.add_argument("job", choices=JOBS)
     parser.add_argument("--json", action="store_true", help="print JSON")
-    parser.add_argument("--repeats", type=int, default=3, help="turns for each contender")
+    parser.add_argument(
+        "--repeats", type=arguments.count, default=3, help="turns for each contender"
+    )
     # Only the chosen job is imported, since each loads heavy libraries.
     job = next((import_module(f"speed_jobs.{word}") for word in sys.argv if word in JOBS), None)
     if job:
@@ -29,7 +34,10 @@ def main() -> None:
     parser.add_argument("-h", "--help", action="help")
     options = parser.parse_args()
     assert job is not None
-    result = {"job": options.job, **job.run(options), "machine": machine()}
+    try:
+        result = {"job": options.job, **job.run(options), "machine": machine()}
+    except CppkitError as error:
+        raise SystemExit(str(error)) from None
     print(json.dumps(result, indent=2) if options.json else yaml.dump(result, sort_keys=False))
 
 

@@ -1,7 +1,7 @@
 """One epoch of TRL's SFTTrainer, which `speed.py train --trl PYTHON` runs. It needs no cppkit."""
 
 import json
-import resource
+import re
 import sys
 from pathlib import Path
 
@@ -14,7 +14,6 @@ from peft import LoraConfig
 
 def main(folder: Path) -> None:
     job = json.loads((folder / "job.json").read_text())
-    on_gpu = torch.cuda.is_available()
     model = transformers.AutoModelForImageTextToText.from_pretrained(folder)
     mixed = model.dtype == torch.bfloat16
     settings = trl.SFTConfig(
@@ -44,13 +43,18 @@ def main(folder: Path) -> None:
             modules_to_save=["multi_modal_projector"],
         ),
     )
+    # Kernels load on first use, which the others are not timed for either.
+    batch = trainer.data_collator([trainer.train_dataset[0]])
+    trainer.model(**{k: v.to(trainer.model.device) for k, v in batch.items()}).loss.backward()
+    trainer.model.zero_grad()
     seconds = trainer.train().metrics["train_runtime"]
-    resident = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    # Not getrusage, whose peak starts at the parent's.
+    resident = 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
     result = {
         "version": trl.__version__,
         "seconds": seconds,
-        "peak_bytes": torch.cuda.max_memory_allocated() if on_gpu and mixed else resident,
-        "first_loss": trainer.state.log_history[0]["loss"],
+        "peak_bytes": torch.cuda.max_memory_allocated() if mixed else resident,
+        "first_step": [trainer.state.log_history[0][key] for key in ("loss", "grad_norm")],
     }
     (folder / "result.json").write_text(json.dumps(result))
 

@@ -1,4 +1,5 @@
 # Does the default planner lose anything to int8? The report's paired test answers.
+# Run it on an x86 machine with no GPU, where `int8` is what the default comes to.
 #
 #   cppkit run benchmarks/youcook2-precision.yaml --set dataset.root=DIR --set dataset.media=DIR/frames
 version: 1

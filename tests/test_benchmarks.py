@@ -31,7 +31,7 @@ def speed(monkeypatch, capsys):
 
 @pytest.mark.parametrize("backbone", BACKBONES)
 def test_training_reads_a_frame_once_for_the_same_loss(speed, backbone):
-    found = speed("train", "--backbone", backbone)
+    found = speed("train", "--backbone", backbone, "--frames", "2")
     assert found["baseline"]["tokens"] > 3.8 * found["cppkit"]["tokens"]
     assert found["cppkit"]["largest_relative_gap"] < 1e-4
     assert "ratio" in found
@@ -59,3 +59,18 @@ def test_labelling_again_makes_no_call(speed, monkeypatch):
         monkeypatch.setenv(name, "put back after the job has replaced it")
     found = speed("label", "--videos", "3", "--latency", "0.01")
     assert (found["calls"], found["rerun_calls"]) == (24, 0)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("train --frames 0", "--frames: it must be at least 1"),
+        ("train --trl nowhere", "there is no file nowhere"),
+        ("label --latency 0", "--latency: it must be more than 0"),
+        ("scale --videos 8", "--videos must be at least 16"),
+    ],
+)
+def test_a_slip_in_an_option_is_named_at_once(speed, capsys, words, cause):
+    with pytest.raises(SystemExit) as stop:
+        speed(*words.split())
+    assert cause in capsys.readouterr().err + str(stop.value)

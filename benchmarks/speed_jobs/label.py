@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import cppkit
+from speed_jobs import arguments
 from speed_jobs.harness import empty_cache, race, require
 from tests import labelling
 from tests.loopback import Loopback
@@ -22,9 +23,13 @@ CALLS_A_VIDEO = 1 + 7  # its keywords, and a plan for each subset of three
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--videos", type=int, default=128, help="each takes eight calls")
-    parser.add_argument("--concurrency", type=int, default=32)
-    parser.add_argument("--latency", type=float, default=1.0, help="seconds for each reply")
+    parser.add_argument(
+        "--videos", type=arguments.count, default=128, help="each takes eight calls"
+    )
+    parser.add_argument("--concurrency", type=arguments.count, default=32)
+    parser.add_argument(
+        "--latency", type=arguments.seconds, default=1.0, help="seconds for each reply"
+    )
 
 
 def run(options: argparse.Namespace) -> dict[str, Any]:
@@ -35,22 +40,22 @@ def run(options: argparse.Namespace) -> dict[str, Any]:
         root = labelling.write_crosstask(Path(scratch, "data"), options.videos)
         pipeline = labelling.write_pipeline(Path(scratch), root, server, options.concurrency)
 
-        def label(limit: int | None = None) -> tuple[int, set[str]]:
+        def label() -> tuple[int, set[str]]:
             """The calls made for a new run folder, and its labels."""
             received.value = 0
             with TemporaryDirectory() as output:
-                cppkit.run(pipeline, [f"output={output}"], until="label", limit=limit)
+                cppkit.run(pipeline, [f"output={output}"], until="label")
                 return received.value, set(Path(output, "labels.jsonl").read_text().splitlines())
 
-        with empty_cache():  # a few videos, which also pays for importing litellm
-            _, first = label(limit=2)
-            rerun_calls, again = label(limit=2)
+        with empty_cache():  # this turn also pays for importing litellm, and is not timed
+            _, first = label()
+            rerun_calls, again = label()
         started = time.process_time()
         measured, results = race({"cppkit": label}, calls, options.repeats)
         busy = time.process_time() - started
     made, labels = results["cppkit"]
     require((made, len(labels)) == (calls, calls - options.videos), "calls or labels are missing")
-    require(first == again and first <= labels, "a rerun gave other labels")
+    require(first == again == labels, "a rerun gave other labels")
     require(rerun_calls == 0, f"a rerun made {rerun_calls} calls")
     limit = options.concurrency / options.latency
     return {

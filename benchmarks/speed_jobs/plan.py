@@ -1,6 +1,7 @@
 """Seconds for one plan by the default planner on a CPU, beside stock float32 transformers.
 
-Each contender has a process of its own. Its first plan is cold: it pays for imports and loading.
+Each contender has a process of its own, one after the other: together they need 17 GB.
+Its first plan is cold: it pays for imports and loading.
 Those after it, each for another frame, are warm. The baseline needs 9 GB for its weights.
 It is made to write cppkit's replies, so that both do the same work, and `token_agreement` is the
 share of their tokens that it would have chosen itself.
@@ -20,6 +21,7 @@ from pydantic import PrivateAttr
 import cppkit
 from cppkit import ChatModel, ChatRequest, Component, Dataset, Meter, Planner, Query, watching
 from cppkit_plugins._hf.hub import fetch
+from speed_jobs import arguments
 from speed_jobs.harness import empty_cache, figures, peak_memory, ratio, require
 
 DRAWN = Path(__file__).parents[2] / "examples" / "quickstart" / "drawn" / "steps.csv"
@@ -38,7 +40,9 @@ class Recorded(Component):
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(repeats=2)
-    parser.add_argument("--table", type=Path, default=DRAWN, help="frames, as a `table` data set")
+    parser.add_argument(
+        "--table", type=arguments.file, default=DRAWN, help="frames, as a `table` data set"
+    )
     parser.add_argument("--chat", help="another planning model from the hub")
 
 
@@ -48,6 +52,8 @@ def run(options: argparse.Namespace) -> dict[str, Any]:
     for model in models:
         fetch(model)  # no contender pays for a download
     queries = _queries(options.table, 1 + options.repeats)
+    if len(queries) <= options.repeats or not all(query.image for query in queries):
+        raise SystemExit(f"The table needs {1 + options.repeats} videos, with an `image` column.")
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         ours, replies = pool.submit(_cppkit, models, queries).result()
         theirs, agreed = pool.submit(_baseline, models, queries, replies).result()

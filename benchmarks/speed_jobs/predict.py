@@ -20,9 +20,9 @@ from cppkit_plugins._hf.decoding import KERNELS, Decoder
 from cppkit_plugins.vlm import VLM
 from cppkit_plugins.vlm.backbone import Backbone
 from cppkit_plugins.vlm.writing import write_plans
-from speed_jobs import backbones
+from speed_jobs import arguments, backbones
 from speed_jobs.following import Following
-from speed_jobs.harness import race, ratio, require
+from speed_jobs.harness import empty_cache, race, ratio, require
 
 SUBSETS = len(backbones.SUBSETS)
 # Frames with all their subsets, frames with one, and the baseline's batch sizes.
@@ -37,7 +37,7 @@ Tokens = list[list[int]]
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     backbones.add_arguments(parser)
-    parser.add_argument("--tokens", type=int, default=64, help="in each plan")
+    parser.add_argument("--tokens", type=arguments.count, default=64, help="in each plan")
 
 
 def run(options: argparse.Namespace) -> dict[str, Any]:
@@ -50,7 +50,8 @@ def run(options: argparse.Namespace) -> dict[str, Any]:
         prompt = backbones.write_prompt(Path(name))
         planner = VLM(prompt=prompt, max_tokens=options.tokens)
         stock, ours = (partial(each, model, processor, planner) for each in (_stock, _ours))
-        stock(one[:1], 1), ours(one[:1])  # kernels load on first use
+        with empty_cache():  # kernels load on first use
+            stock(one[:1], 1), ours(one[:1])
 
         alone, _ = race({"one at a time": partial(stock, seven[:3], 1)}, 3, 1)
         trials, _ = race({str(n): partial(stock, seven[:n], n) for n in sizes}, 1, 1)
@@ -64,6 +65,9 @@ def run(options: argparse.Namespace) -> dict[str, Any]:
                 agreed = 1.0
             else:
                 agreed = _agreement(partial(stock, size=size), asked, written["cppkit"], size)
+            for who, found in measured.items():
+                count = sum(map(len, written[who]))
+                found["tokens_per_second"] = round(count / found["median_seconds"])
             return {
                 "plans": len(asked),
                 **measured,

@@ -21,6 +21,9 @@ import yaml
 from PIL import Image
 
 import cppkit
+from cppkit_plugins._hf.hub import fetch
+from cppkit_plugins._scoring import MINILM
+from speed_jobs import arguments
 from speed_jobs.harness import empty_cache, peak_memory, require
 
 TIMES, FEWEST = 10, 8
@@ -31,10 +34,15 @@ WIDTH, HEIGHT = 640, 360
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(repeats=1)
-    parser.add_argument("--videos", type=int, default=50, help="in the usual run; 4 frames each")
+    parser.add_argument(
+        "--videos", type=arguments.count, default=50, help="in the usual run; 4 frames each"
+    )
 
 
 def run(options: argparse.Namespace) -> dict[str, Any]:
+    if options.videos < 2 * FEWEST:
+        raise SystemExit(f"--videos must be at least {2 * FEWEST}, to stand out from start-up.")
+    fetch(MINILM)  # no run pays for a download
     sizes = {"start_up": FEWEST, "usual": options.videos, "ten_times": TIMES * options.videos}
     with (
         TemporaryDirectory() as name,
@@ -62,6 +70,12 @@ def run(options: argparse.Namespace) -> dict[str, Any]:
         measured[size]["ms_a_further_frame"] = round(1000 * seconds / frames, 1)
         return float(seconds / frames)
 
+    grown, frames = (
+        measured["ten_times"][key] - measured["usual"][key]
+        for key in ("peak_memory_mb", "frames_decoded_mb")
+    )
+    if grown > frames / 2:
+        raise SystemExit(f"Memory grew by {grown} MB, as if the frames ({frames} MB) were held.")
     return {**measured, "ratio": round(a_frame("usual") / a_frame("ten_times"), 2)}
 
 

@@ -18,6 +18,7 @@ from cppkit.stages.score import score_cases
 from cppkit_plugins._hf.hub import fetch, quiet
 from cppkit_plugins._scoring import MINILM
 from cppkit_plugins.metrics.abert import aligned_mean
+from speed_jobs import arguments
 from speed_jobs.harness import race, ratio, require
 
 WORDINGS = Path(__file__).parents[1] / "judge/wordings.toml"
@@ -27,10 +28,10 @@ PADDED_TOLERANCE, TOLERANCE, UNPADDED_PAIRS = 0.01, 1e-5, 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--pairs", type=int, default=500, help="plan pairs to score")
+    parser.add_argument("--pairs", type=arguments.count, default=500, help="plan pairs to score")
     parser.add_argument(
         "--youcook2",
-        type=Path,
+        type=arguments.file,
         help="its annotation file: score its plans against one another, not the built-in ones",
     )
 

@@ -103,6 +103,7 @@ def train_with_trl(
         for part in (model, processor):
             part.save_pretrained(name)
         Path(name, "job.json").write_text(json.dumps(job))
+        torch.cuda.empty_cache()  # it loads a model of its own
         script = Path(__file__).parents[1] / "trl_sft.py"
         subprocess.run([python, script, name], check=True, stdout=subprocess.DEVNULL)
         return dict(json.loads(Path(name, "result.json").read_text()))

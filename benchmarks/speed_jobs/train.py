@@ -28,14 +28,14 @@ from cppkit_plugins.vlm.backbone import Backbone
 from cppkit_plugins.vlm.loop import fine_tune
 from cppkit_plugins.vlm.schedule import batches
 from cppkit_plugins.vlm.team import Team
-from speed_jobs import backbones
+from speed_jobs import arguments, backbones
 from speed_jobs.harness import empty_cache, figures, race, ratio, require
 from speed_jobs.stock_training import Curve, as_rows, projects, train_stock, train_with_trl
 from speed_jobs.utilisation import flops_a_token, peak_flops
 
 # Frames in the epoch, and the baseline's rows in a pass: on a GPU, as many tokens as cppkit's.
 WORK = {
-    ("cpu", "llava-1.5"): (2, 1),
+    ("cpu", "llava-1.5"): (3, 1),
     ("cpu", "llava-next"): (1, 1),
     ("7b", "llava-1.5"): (23, 6),
     ("7b", "llava-next"): (12, 2),
@@ -60,8 +60,10 @@ class Stopwatch(Monitor):
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     backbones.add_arguments(parser)
-    parser.add_argument("--frames", type=int, help="frames in the epoch")
-    parser.add_argument("--trl", type=Path, metavar="PYTHON", help="also run TRL once, under this")
+    parser.add_argument("--frames", type=arguments.count, help="frames in the epoch")
+    parser.add_argument(
+        "--trl", type=arguments.file, metavar="PYTHON", help="also run TRL once, under this"
+    )
 
 
 def run(options: argparse.Namespace) -> dict[str, Any]:
@@ -98,10 +100,10 @@ def run(options: argparse.Namespace) -> dict[str, Any]:
         measured[who]["largest_relative_gap"] = _gap(curves["baseline"], curves[who])
     peak, work = peak_flops(model), flops_a_token(model, planner.train.rank)
     for found in measured.values():
-        found["share_of_peak"] = round(found["tokens_per_second"] * work / peak, 2)
+        found["share_of_matmul_rate"] = round(found["tokens_per_second"] * work / peak, 2)
     if trl:
-        loss = curves["baseline"][0][0]
-        require(abs(trl["first_loss"] - loss) / loss < allowed, f"{trl} against a loss of {loss}")
+        first = curves["baseline"][:1]
+        require(_gap(first, [tuple(trl["first_step"])]) < allowed, f"{trl} against {first}")
         timing = figures([trl["seconds"]], len(examples), trl["peak_bytes"])
         measured["trl"] = {"version": trl["version"], **timing}
     return {
@@ -109,7 +111,7 @@ def run(options: argparse.Namespace) -> dict[str, Any]:
         "size": options.size,
         "examples": len(examples),
         "steps": len(steps),
-        "peak_tflops": round(peak / 1e12, 3),
+        "matmul_tflops": round(peak / 1e12, 3),
         **measured,
         **{
             f"ratio_to_{who}": ratio(measured, who) for who in ("trl", "trimmed") if who in measured
