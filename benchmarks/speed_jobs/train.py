@@ -102,8 +102,11 @@ def run(options: argparse.Namespace) -> dict[str, Any]:
     for found in measured.values():
         found["share_of_matmul_rate"] = round(found["tokens_per_second"] * work / peak, 2)
     if trl:
-        first = curves["baseline"][:1]
-        require(_gap(first, [tuple(trl["first_step"])]) < allowed, f"{trl} against {first}")
+        first = curves["baseline"][0]
+        pairs = zip(trl["first_step"], first, strict=True)
+        loss, norm = (abs(found / wanted - 1) for found, wanted in pairs)
+        # TRL draws adapters of its own, which moves the gradient but not yet the loss.
+        require(loss < allowed and norm < 0.05, f"{trl} against {first}")
         timing = figures([trl["seconds"]], len(examples), trl["peak_bytes"])
         measured["trl"] = {"version": trl["version"], **timing}
     return {
