@@ -10,7 +10,7 @@ import torch
 
 def token_losses(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
     """Each row's loss, in float32. The backward pass overwrites `logits` with their gradient."""
-    losses: torch.Tensor = _InPlace.apply(logits, targets)
+    losses: torch.Tensor = _InPlace.apply(logits, targets)  # type: ignore[no-untyped-call]
     return losses
 
 

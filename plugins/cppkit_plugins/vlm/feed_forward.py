@@ -31,7 +31,8 @@ def _note_places(block: Any, attention: Any, inputs: Any, options: dict[str, Any
 def _feed_forward(block: Any, inputs: torch.Tensor) -> torch.Tensor:
     places = block.places
     read = inputs if places is None else inputs.index_select(1, places)
-    outputs: torch.Tensor = block.down_proj(_Gate.apply(block.gate_proj(read), block.up_proj(read)))
+    gated = _Gate.apply(block.gate_proj(read), block.up_proj(read))  # type: ignore[no-untyped-call]
+    outputs: torch.Tensor = block.down_proj(gated)
     if places is None:
         return outputs
     return outputs.new_zeros(inputs.shape).index_copy_(1, places, outputs)
