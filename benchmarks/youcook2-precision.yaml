@@ -14,7 +14,7 @@ planners:
   int8: describe-then-plan
   float32:
     use: describe-then-plan
-    describer: {precision: float32}
-    chat: {precision: float32}
+    describer: {use: transformers, model: HuggingFaceTB/SmolVLM2-500M-Video-Instruct, precision: float32}
+    chat: {use: transformers, model: HuggingFaceTB/SmolLM2-1.7B-Instruct, precision: float32}
 judge: {use: cosine, threshold: 0.6}
 metrics: [strict-miou, a-sr, a-macc, a-miou, exact-sr, keyword-coverage]
