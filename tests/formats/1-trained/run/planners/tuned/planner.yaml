@@ -1,0 +1,20 @@
+format: 1
+fit: 30e676cbf896
+fingerprint: f40cf77e97d281edbb3881c0ce044b91
+planner:
+  use: vlm
+  model: /tmp/project/models/llava
+  weights: fits/30e676cbf896/weights
+  train: null
+  prompt: fits/30e676cbf896/weights/prompt.jinja
+  image_size: null
+  max_tokens: 8
+  stop_at_repeat: null
+  keyword_boost: 0.0
+  dtype: auto
+  four_bit: false
+  seed: 0
+  attention: sdpa
+  device: auto
+  cache_gb: 20.0
+  remote_code: false
