@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from cppkit.component.base import Component
-from cppkit.component.fingerprint import digest
-from cppkit.component.options import Options, Runtime
+from cppkit.component.fingerprint import digest, training_keys
+from cppkit.component.options import Decoding, Options, Runtime
 from cppkit.component.slots import inherited_judge, use
 from cppkit.errors import CppkitError, InputError, check_format
 from cppkit.monitoring import Meter, Monitor, meter, monitor, watching
@@ -20,6 +20,7 @@ from cppkit.protocols import (
     KeywordExtractor,
     Metric,
     NeedsCorpus,
+    Picker,
     PlanCustomizer,
     Planner,
     Priced,
@@ -100,6 +101,7 @@ __all__ = [
     "Customization",
     "CustomizeRequest",
     "Dataset",
+    "Decoding",
     "Encoder",
     "Estimate",
     "Example",
@@ -117,6 +119,7 @@ __all__ = [
     "Monitor",
     "NeedsCorpus",
     "Options",
+    "Picker",
     "Picture",
     "Pipeline",
     "Plan",
@@ -155,6 +158,7 @@ __all__ = [
     "monitor",
     "plan",
     "run",
+    "training_keys",
     "use",
     "watching",
 ]

@@ -1,6 +1,8 @@
 """Reading users' files within limits, and writing ours so that a crash never leaves half of one."""
 
+import io
 import os
+import shutil
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -10,6 +12,7 @@ from typing import TypeVar
 from platformdirs import user_cache_path
 from pydantic import BaseModel, ValidationError
 
+from cppkit.contents import kept_bytes
 from cppkit.errors import InputError
 
 R = TypeVar("R", bound=BaseModel)
@@ -24,9 +27,11 @@ def cache_dir() -> Path:
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     """A UTF-8 file, with or without a byte-order mark."""
     try:
-        if path.stat().st_size > limit:
+        kept = kept_bytes(path)
+        if (path.stat().st_size if kept is None else len(kept)) > limit:
             raise InputError(f"{path} is larger than the limit of {limit / 2**20:g} MB.")
-        return path.read_text(encoding="utf-8-sig")
+        data = path.read_bytes() if kept is None else kept
+        return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
     except UnicodeDecodeError:
         raise InputError(
             f"{path} is not UTF-8 text.", 'Save it as UTF-8 (in Excel: "CSV UTF-8").'
@@ -70,6 +75,40 @@ def replacing(path: Path) -> Iterator[Path]:
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing_folder(path: Path) -> Iterator[Path]:
+    """An empty folder that takes the place of `path` once the block ends without a fault."""
+    path = path.resolve()
+    new, old = (path.with_name(f".{path.name}.{which}") for which in ("new", "old"))
+    shutil.rmtree(new, ignore_errors=True)  # what a killed run was writing
+    new.mkdir(parents=True)
+    try:
+        yield new
+        if path.exists():
+            shutil.rmtree(old, ignore_errors=True)
+            path.rename(old)
+        new.rename(path)
+        shutil.rmtree(old, ignore_errors=True)
+    finally:
+        shutil.rmtree(new, ignore_errors=True)
+
+
+def link_or_copy(source: str | Path, target: str | Path) -> None:
+    """For our own files, which are replaced and never edited, so that a link is as good."""
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy2(source, target)
+
+
+def relocated(path: Path, was: str | None, now: Path) -> Path:
+    """A path that a folder stored while it lay at `was`. One that is gone may have moved along."""
+    if was is None or not path.is_absolute() or os.path.exists(path):  # noqa: PTH110 (never raises)
+        return path
+    moved = Path(os.path.normpath(now.resolve() / os.path.relpath(path.resolve(), was)))
+    return moved if os.path.exists(moved) else path  # noqa: PTH110
 
 
 def write_text(path: Path, text: str) -> None:

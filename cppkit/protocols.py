@@ -104,6 +104,12 @@ class Trainable(Protocol):
 
 
 @runtime_checkable
+class Picker(Protocol):
+    def nearest(self, queries: Sequence[Query], k: int) -> Sequence[Sequence[Example]]:
+        """For each query, the `k` training examples most like it, the nearest first."""
+
+
+@runtime_checkable
 class Exportable(Protocol):
     def export(self, folder: Path) -> None:
         """Write this planner's model in a form that servers load."""

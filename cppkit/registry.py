@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from importlib.metadata import entry_points
 from typing import Any, Generic, TypeVar
 
@@ -11,6 +12,7 @@ from pydantic import ValidationError
 
 from cppkit import protocols
 from cppkit.component.base import Component
+from cppkit.component.fingerprint import names
 from cppkit.component.options import problem
 from cppkit.component.slots import Slot, scope, scoped
 from cppkit.errors import InputError, suggest
@@ -64,6 +66,7 @@ class Registry(Generic[T]):
                 "Uninstall one of them, or rename the component.",
             )
         self.entries[name] = Entry(name, component, self._owner.package)
+        names.setdefault(component, f"{self.kind}/{name}")
 
 
 class Registries:
@@ -193,3 +196,4 @@ def _build_installed(protocol: type, spec: Any) -> Any:
 
 
 Slot.build_installed = _build_installed
+Slot.discover_once = cache(discover)

@@ -1,13 +1,14 @@
 """The base class of every plugin's components."""
 
 import gc
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel
 
-from cppkit.component.fingerprint import digest, result_fields
+from cppkit.component.fingerprint import fingerprint, result_fields
 from cppkit.component.options import Options
 
 # For each component of a `close` under way, whether it dropped anything.
@@ -24,9 +25,13 @@ class Component(Options):
 
     @property
     def fingerprint(self) -> str:
-        """Covers the class, its version, its options and the content of the files they name."""
-        name = f"{type(self).__module__}.{type(self).__qualname__}"
-        return digest(name, self.version, result_fields(self))
+        """Covers its registered name, its version, its options and the content of its files."""
+        return fingerprint(self)
+
+    @property
+    def shipped_files(self) -> Sequence[Path]:
+        """Files of its package that its results rest on, and that no option names."""
+        return ()
 
     @property
     def batch_hint(self) -> int:

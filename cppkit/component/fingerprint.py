@@ -1,30 +1,156 @@
-"""Digests of values, in which a file counts by its content and not by its name."""
+"""Digests of values and fingerprints of components, which name all that is stored.
+
+A file counts by its content and not by its name. An option counts where it differs from its
+default, so that a release can add one.
+"""
 
 import hashlib
 import json
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from pydantic import BaseModel
+from pydantic_core import PydanticUndefined
 
-from cppkit.component.options import RUNTIME
+from cppkit.component import format1
+from cppkit.component.options import DECODING, RUNTIME, Options, leaves
+from cppkit.component.slots import Default, Slot
+from cppkit.contents import content
 
-# Reading a whole video collection on every run would take hours, so large files are sampled.
-WHOLE_FILE_BYTES = 16 * 2**20
-SAMPLES = 64
-SAMPLE_BYTES = 2**16
+names: WeakKeyDictionary[type, str] = WeakKeyDictionary()  # filled by the registries
+_owners: WeakValueDictionary[str, Any] = WeakValueDictionary()
+_as_format_1 = ContextVar("as_format_1", default=False)
+_history: ContextVar[tuple[dict[str, Any], dict[str, str]]] = ContextVar("history")
+_LEFT_OUT = object()
 
 
 def digest(*values: Any) -> str:
     """One stable hash of records, components, files and plain JSON values."""
-    text = json.dumps(values, default=_plain, separators=(",", ":"), sort_keys=True)
-    return hashlib.sha256(text.encode()).hexdigest()[:32]
+    return hashlib.sha256(_json(values).encode()).hexdigest()[:32]
+
+
+def fingerprint(component: Any) -> str:
+    kind = type(component)
+    if _as_format_1.get():
+        return format1.fingerprint(component, _fields(component), digest)
+    if kind not in names:
+        Slot.discover_once()  # it may have been imported, and not built from a spec
+    name = names.get(kind, f"{kind.__module__}.{kind.__qualname__}")
+    files = list(component.shipped_files)
+    options = _set_options(component, name, files)
+    found = digest(name, component.version, options, sorted(map(digest, files)))
+    _owners[found] = component
+    return found
+
+
+@contextmanager
+def remembering(defaults: dict[str, Any], aliases: dict[str, str]) -> Iterator[None]:
+    """Use and add to what a run folder has seen.
+
+    `defaults` has each option's default as it first was, so that a changed one counts. `aliases`
+    has each key's form in format 1, which a plugin that has moved since can no longer give.
+    """
+    token = _history.set((defaults, aliases))
+    try:
+        yield
+    finally:
+        _history.reset(token)
+
+
+def keys(key: Callable[[], str]) -> list[str]:
+    """The key to store under, and then those that earlier releases stored the same thing under."""
+    current = key()
+    token = _as_format_1.set(True)
+    try:
+        former = key()
+    finally:
+        _as_format_1.reset(token)
+    aliases = _history.get(({}, {}))[1]
+    first = aliases.setdefault(current, former)
+    return [current, former] if first == former else [current, former, first]
+
+
+def fingerprint_keys(found: str) -> list[str]:
+    owner = _owners.get(found)
+    return [found] if owner is None else [found, *keys(lambda: fingerprint(owner))[1:]]
+
+
+def training_keys(planner: Any, *data: Any) -> list[str]:
+    """Keys for what `fit` makes of this data, the present one first. `Decoding` does not count."""
+    bare = planner.model_copy(update=dict.fromkeys(decoding_options(planner), _LEFT_OUT))
+    return keys(lambda: digest(planner if _as_format_1.get() else bare, *data))
 
 
 def result_fields(model: BaseModel) -> dict[str, Any]:
     """The fields that can change a result."""
     return {name: getattr(model, name) for name in _result_names(type(model))}
+
+
+def decoding_options(planner: BaseModel) -> list[str]:
+    return [name for name, f in type(planner).model_fields.items() if DECODING in f.metadata]
+
+
+def files_in(value: Any) -> Iterator[Path]:
+    """The files and folders that a value's digest rests on."""
+    if isinstance(value, Path):
+        yield value
+    elif isinstance(value, BaseModel):
+        yield from files_in([result_fields(value), list(getattr(value, "shipped_files", ()))])
+    elif isinstance(value, Mapping | list | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from files_in(item)
+
+
+def _set_options(
+    options: BaseModel, owner: str, files: list[Path], preset: Any = None
+) -> dict[str, Any]:
+    """Those that are not at their default. A default that is a file is added to `files`."""
+    first_defaults = _history.get(({}, {}))[0]
+    found = {}
+    for name, value in result_fields(options).items():
+        field, path = type(options).model_fields[name], f"{owner}.{name}"
+        default = getattr(preset, name) if preset else field.get_default(call_default_factory=True)
+        if value is _LEFT_OUT:
+            continue
+        if isinstance(value, Options) and _groups(field.annotation) == [type(value)]:
+            has_preset = type(default) is type(value)
+            inner = _set_options(value, path, files, default if has_preset else None)
+            if inner or not has_preset or first_defaults.setdefault(path, {}) is None:
+                found[name] = inner
+        elif default is PydanticUndefined or isinstance(default, Default | Options):
+            found[name] = value  # a slot always counts: its component has a version of its own
+        elif isinstance(default, Path):
+            if digest(value) == digest(default):
+                files.append(default)
+            else:
+                found[name] = value
+        elif _loaded(value) != first_defaults.setdefault(path, _loaded(default)):
+            found[name] = value
+    return found
+
+
+def _groups(annotation: Any) -> list[type]:
+    kinds = (k for k in leaves(annotation) if isinstance(k, type) and issubclass(k, Options))
+    return [kind for kind in kinds if not hasattr(kind, "fingerprint")]
+
+
+def _fields(model: BaseModel) -> dict[str, Any]:
+    """All that can change a result, but a field added since format 1 only where it is set."""
+    fields = result_fields(model)
+    for name in _later_names(type(model)):
+        if fields[name] == type(model).model_fields[name].get_default(call_default_factory=True):
+            del fields[name]
+    return fields
+
+
+@lru_cache(maxsize=1024)
+def _later_names(model: type[BaseModel]) -> set[str]:
+    return format1.later_fields(model) & set(_result_names(model))
 
 
 @lru_cache(maxsize=1024)
@@ -33,15 +159,23 @@ def _result_names(model: type[BaseModel]) -> list[str]:
     return [name for name, field in fields if not field.exclude and RUNTIME not in field.metadata]
 
 
+def _json(value: Any) -> str:
+    return json.dumps(value, default=_plain, separators=(",", ":"), sort_keys=True)
+
+
+def _loaded(value: Any) -> Any:
+    return json.loads(_json(value))
+
+
 def _plain(value: Any) -> Any:
     if isinstance(value, Path):
-        return _content(value)
+        return content(value)
     if isinstance(value, type) and issubclass(value, BaseModel):
         return _schema(value)
     if hasattr(type(value), "fingerprint"):
         return value.fingerprint
     if isinstance(value, BaseModel):
-        return result_fields(value)
+        return _fields(value)
     if isinstance(value, set | frozenset):
         return sorted(digest(item) for item in value)
     return repr(value)
@@ -50,26 +184,3 @@ def _plain(value: Any) -> Any:
 @lru_cache(maxsize=1024)
 def _schema(model: type[BaseModel]) -> dict[str, Any]:
     return model.model_json_schema()
-
-
-def _content(path: Path) -> Any:
-    if path.is_dir():
-        files = (file for file in path.rglob("*") if file.is_file())
-        return {file.relative_to(path).as_posix(): _content(file) for file in files}
-    try:
-        status = path.stat()
-        return _file_digest(path, status.st_size, status.st_mtime_ns)
-    except OSError:
-        return f"unreadable:{path}"  # whoever opens it reports why
-
-
-@lru_cache(maxsize=2**17)
-def _file_digest(path: Path, size: int, modified: int) -> str:
-    with path.open("rb") as file:
-        if size <= WHOLE_FILE_BYTES:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-        sampled = hashlib.sha256(str(size).encode())
-        for index in range(SAMPLES):
-            file.seek(index * (size - SAMPLE_BYTES) // (SAMPLES - 1))
-            sampled.update(file.read(SAMPLE_BYTES))
-        return sampled.hexdigest()

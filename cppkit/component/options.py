@@ -23,6 +23,9 @@ T = TypeVar("T")
 RUNTIME = "runtime"
 # Marks an option that cannot change a result, such as `concurrency: Runtime[int] = 8`.
 Runtime = Annotated[T, RUNTIME]
+DECODING = "decoding"
+# Marks a planner's option that changes its plans and not what `fit` learns, such as `max_tokens`.
+Decoding = Annotated[T, DECODING]
 
 
 class FromCommandLine(str):

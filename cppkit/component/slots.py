@@ -57,8 +57,9 @@ class Slot(ProtocolType):
     """The protocols' metaclass. Hooks defined here are no part of what a component must have."""
 
     if TYPE_CHECKING:  # at run time, Python 3.11 would count it among each protocol's members
-        # Fills slots of components that are made in Python. The registry, a layer above, sets it.
+        # For components that are made in Python. The registry, a layer above, sets these.
         build_installed: Callable[[type, Any], Any]
+        discover_once: Callable[[], object]
 
     def fill(cls, value: Any) -> Any:
         current = scope.get()

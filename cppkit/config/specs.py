@@ -13,9 +13,10 @@ from cppkit.component.options import Runtime, absolute
 from cppkit.component.slots import scoped
 from cppkit.config.yaml_text import dump_yaml, parse_yaml, read_yaml
 from cppkit.errors import InputError, check_format
-from cppkit.protocols import Planner
+from cppkit.files import relocated
+from cppkit.protocols import Picker, Planner
 from cppkit.records.base import Failure
-from cppkit.records.plans import Plan, Query
+from cppkit.records.plans import Example, Plan, Query
 from cppkit.registry import Builder, Registries, discover, problems
 
 PLANNER_FILE = "planner.yaml"
@@ -35,12 +36,17 @@ class Pretrained(Component):
     def plan(self, queries: Sequence[Query]) -> Sequence[Plan | Failure]:
         return self.planner.plan(queries)
 
+    def nearest(self, queries: Sequence[Query], k: int) -> Sequence[Sequence[Example]]:
+        if not isinstance(self.planner, Picker):
+            raise InputError(f"{self.folder} cannot choose examples.", "Give that of `retrieval`.")
+        return self.planner.nearest(queries, k)
+
 
 class SpecBuilder(Builder):
     """Also takes a trained planner's folder."""
 
     def __call__(self, protocol: type, spec: Any) -> Any:
-        is_name = not isinstance(spec, str) or spec in self.registries.planners.entries
+        is_name = not isinstance(spec, str | Path) or spec in self.registries.planners.entries
         if protocol is Planner and not is_name and absolute(spec).is_dir():
             folder = absolute(spec)
             return Pretrained(folder=folder, planner=load_planner(folder, self.registries))
@@ -62,23 +68,36 @@ def build(protocol: Any, spec: Any, registries: Registries | None = None) -> Any
     return _built(protocol, spec, registries, source, base)
 
 
-def load_planner(folder: Path, registries: Registries, name: str = PLANNER_FILE) -> Planner:
-    file = folder / name
-    stored = read_yaml(file) if file.is_file() else None
+def load_planner(folder: Path, registries: Registries) -> Planner:
+    file = folder / PLANNER_FILE
+    return planner_from(read_yaml(file) if file.is_file() else None, folder, registries)
+
+
+def planner_from(stored: Any, folder: Path, registries: Registries) -> Planner:
+    file = folder / PLANNER_FILE
     if not isinstance(stored, dict) or "planner" not in stored:
         raise InputError(
             f"{folder} is not a trained planner: it has no {PLANNER_FILE} that names one.",
-            "Give a folder such as <run>/planners/<name>.",
+            "Give a folder such as <run>/planners/<name>, of a run that has got past `train`.",
         )
     check_format(stored.get("format"), PLANNER_FORMAT, file)
-    planner: Planner = _built(Planner, stored["planner"], registries, str(file), folder)
+
+    def moved(spec: Any) -> Any:
+        if isinstance(spec, dict):
+            return {key: moved(item) for key, item in spec.items()}
+        if isinstance(spec, str) and Path(spec).is_absolute():
+            found = relocated(Path(spec), stored.get("folder"), folder)
+            return spec if found == Path(spec) else str(found)
+        return list(map(moved, spec)) if isinstance(spec, list) else spec
+
+    planner: Planner = _built(Planner, moved(stored["planner"]), registries, str(file), folder)
     return planner
 
 
 def planner_text(folder: Path, planner: Planner, registries: Registries, **facts: Any) -> str:
-    """What planner.yaml holds. Paths inside the folder are relative, so that it can be moved."""
-    spec = to_spec(planner, registries, folder)
-    return dump_yaml({"format": PLANNER_FORMAT, **facts, "planner": spec})
+    """What planner.yaml holds. The folder can be moved, alone or with the files that it names."""
+    facts |= {"folder": str(folder.resolve()), "planner": to_spec(planner, registries, folder)}
+    return dump_yaml({"format": PLANNER_FORMAT, **facts})
 
 
 def to_spec(value: Any, registries: Registries, base: Path) -> Any:
@@ -112,7 +131,7 @@ def invalid(source: str, error: ValueError) -> InputError:
 
 def _built(protocol: Any, spec: Any, registries: Registries, source: str, base: Path) -> Any:
     try:
-        with scoped(build=Builder(registries), base=base, seed=None, judge=None):
+        with scoped(build=SpecBuilder(registries), base=base, seed=None, judge=None):
             return protocol.fill(spec)
     except ValueError as error:
         raise invalid(source, error) from None

@@ -9,7 +9,7 @@ from cppkit.evaluate.rows import AnyRow, PreferenceRow, RatingRow, StepRow, grou
 from cppkit.records.base import Failure, Record
 from cppkit.records.plans import Case, Comparison, Matches, Preference
 from cppkit.report.columns import mean
-from cppkit.stages.work import Tally, Work
+from cppkit.stages.work import Job, Tally, Work
 from cppkit.stats import ALPHA, RESAMPLES
 
 SWAPPED = {"a": "b", "b": "a", "tie": "tie"}
@@ -139,8 +139,7 @@ def on_preferences(rows: list[PreferenceRow], judge: Any) -> PreferenceAgreement
 def _ask(judge: Any, method: str, items: Sequence[Any], result_type: Any) -> list[Any]:
     """The judge's answers, with None for a failure."""
     job = f"judge: {method}"
-    call = getattr(judge, method)
-    answers = Work().compute(job, method, items, call, result_type, judge.batch_hint)
+    answers = Work().compute(Job(job, judge, getattr(judge, method), result_type), items)
     Tally().add(job, [f"item {i + 1}" for i in range(len(items))], answers)  # warns of failures
     return [None if isinstance(answer, Failure) else answer for answer in answers]
 

@@ -5,6 +5,7 @@ import math
 import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -69,7 +70,7 @@ def picture(media: "Path | Image", at: float | None = None) -> Path:
     image = as_seen(media)
     name = digest(image.size, hashlib.sha256(image.tobytes()).hexdigest())
     path = cache_dir() / "frames" / f"{name}.png"
-    if not path.exists():
+    if not _is_whole(path):
         with replacing(path) as temporary:
             image.save(temporary, compress_level=1)
     return path
@@ -78,7 +79,7 @@ def picture(media: "Path | Image", at: float | None = None) -> Path:
 def _frames(video: Path, times: Sequence[float]) -> list[Path | Failure]:
     folder = cache_dir() / "frames" / digest(video)
     paths = {time: folder / f"{time:.3f}.jpg" for time in times if 0 <= time < math.inf}
-    waiting = sorted((time for time, path in paths.items() if not path.exists()), reverse=True)
+    waiting = sorted((time for time, path in paths.items() if not _is_whole(path)), reverse=True)
     failed: dict[float, str] = {}
     try:
         if waiting:
@@ -98,6 +99,14 @@ def _frames(video: Path, times: Sequence[float]) -> list[Path | Failure]:
         Failure(kind="media", message=failed[time]) if time in failed else paths[time]
         for time in times
     ]
+
+
+def _is_whole(cached: Path) -> bool:
+    """A power cut can leave a file empty or short. A JPEG and a PNG each have a fixed end."""
+    with suppress(OSError), cached.open("rb") as file:
+        file.seek(-2, os.SEEK_END)
+        return file.read() in (b"\xff\xd9", b"\x60\x82")
+    return False
 
 
 def _required(frame: Path | Failure) -> Path:

@@ -11,7 +11,7 @@ from cppkit.config.schema import Pipeline
 from cppkit.config.specs import build
 from cppkit.errors import CppkitError, InputError, suggest
 from cppkit.media import picture
-from cppkit.pipeline.dry_run import DryRun, Estimate
+from cppkit.pipeline.dry_run import Estimate, dry_run
 from cppkit.pipeline.runner import STAGES, Runner
 from cppkit.protocols import Collective, Planner
 from cppkit.records.base import Failure
@@ -67,7 +67,7 @@ def estimate(
     """Count a run's examples, calls, tokens and dollars, without calling a chat model."""
     registries = registries or discover()
     loaded = _prepared(pipeline, overrides, until, limit, registries)
-    return DryRun(loaded, registries).estimate(STAGES[: STAGES.index(until) + 1])
+    return dry_run(loaded, registries, until)
 
 
 def plan(

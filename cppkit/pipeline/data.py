@@ -1,6 +1,7 @@
 """From a pipeline's data set to its examples: the stages `examples` and `label`, joined."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from cppkit.config.schema import LabelOptions, Pipeline
 from cppkit.records.base import Failure
@@ -23,6 +24,7 @@ class Data:
     def of(self, split: str) -> list[Example]:
         return [example for example in self.examples if example.split == split]
 
+    @cached_property
     def training(self) -> TrainingData:
         return TrainingData(self.of("train"), self.of("validation"))
 

@@ -1,24 +1,25 @@
-"""`--dry-run`: goes through a pipeline with chat models that count requests and answer none.
+"""`--dry-run`: the runner, in a scratch folder, with chat models that count and answer nothing.
 
 Where a later request depends on a reply, a stand-in of the usual size takes the reply's place.
 """
 
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from cppkit.component.base import descendants, substitute
+from cppkit.component.base import Component, descendants, substitute
 from cppkit.component.fingerprint import digest
-from cppkit.config.schema import LabelOptions, Pipeline
-from cppkit.monitoring import Meter, watching
-from cppkit.pipeline.data import Data, cases_for, cut_examples, select_videos
-from cppkit.pipeline.shelf import FolderShelf
+from cppkit.config.schema import Pipeline
+from cppkit.monitoring import Meter, meter
+from cppkit.pipeline.data import Data
+from cppkit.pipeline.runner import Predictions, Runner
 from cppkit.protocols import ChatModel, Priced, Rehearsable, Trainable
 from cppkit.records.base import Failure, Record
 from cppkit.records.chat import ChatRequest, Usage
 from cppkit.records.plans import Plan
-from cppkit.records.results import Coverage
+from cppkit.records.results import Coverage, Prediction, Stage
 from cppkit.records.videos import (
     SPLITS,
     Customization,
@@ -29,13 +30,8 @@ from cppkit.records.videos import (
     Video,
 )
 from cppkit.registry import Registries
-from cppkit.stages.examples import Selection
-from cppkit.stages.label import customize, extract
-from cppkit.stages.predict import prediction, queries_for
-from cppkit.stages.score import named, score_cases
-from cppkit.stages.train import recall
-from cppkit.stages.windows import Label
-from cppkit.stages.work import Tally, Work
+from cppkit.stages.train import Fits, Fitted
+from cppkit.stages.work import Job, Work
 from cppkit.store import RunFolder
 
 USUAL_KEYWORDS = 3
@@ -51,113 +47,101 @@ class Estimate(Record):
     total: Usage
 
 
-class CountingChat:
-    def __init__(self, chat: Any, meter: Meter, seen: set[str]) -> None:
-        self._chat = chat
-        self._meter = meter
-        self._seen = seen
-        self._fingerprint: str = chat.fingerprint
+def dry_run(pipeline: Pipeline, registries: Registries, until: Stage) -> Estimate:
+    with TemporaryDirectory() as scratch, closing(pipeline):
+        runner = DryRun(pipeline, registries, Path(scratch))
+        results = runner.walk(until)
+    usage = runner.meter.usage
+    return Estimate(
+        coverage=results.coverage,
+        examples={split: sum(e.split == split for e in results.examples) for split in SPLITS},
+        usage=usage,
+        total=sum((each for models in usage.values() for each in models.values()), Usage()),
+    )
+
+
+class DryRun(Runner):
+    """It reads the real folder's journals and fits, and so counts only what is left to do."""
+
+    def __init__(self, pipeline: Pipeline, registries: Registries, scratch: Path) -> None:
+        self._real = pipeline
+        self._seen: set[str] = set()
+        changes = {"output": scratch, "max_failures": 1.0}
+        super().__init__(self._counting(pipeline).model_copy(update=changes), registries)
+        self.meter = Meter()
+        history = RunFolder(pipeline.output).check().model_dump(include={"defaults", "aliases"})
+        self.manifest = self.manifest.model_copy(update=history)
+
+    def _work(self, stage: Stage) -> Work:
+        journal = RunFolder(self._real.output).journal(stage, writable=False)
+        return _Rehearsal(journal)
+
+    def _fit(self, name: str, data: Data) -> Fitted:
+        training, folder = data.training, RunFolder(self._real.output).planner(name)
+        if known := Fits(folder, self._real.planners[name], training, self.registries).recall():
+            return Fitted(self._counting(known.planner))
+        planner: Any = self.pipeline.planners[name]
+        if _chats(planner) and isinstance(planner, Rehearsable):
+            planner.rehearse(training.train, [])
+        elif _chats(planner) and isinstance(planner, Trainable):
+            (workdir := self.folder.planner(name)).mkdir(parents=True, exist_ok=True)
+            planner = planner.fit(training.train, training.validation, workdir)
+        return Fitted(planner, identity=lambda: f"{name}, not yet fitted")
+
+    def _predict(self, data: Data, fitted: dict[str, Fitted]) -> dict[str, Predictions]:
+        predictions = super()._predict(data, fitted)
+        labels = {example.id: example.customized for example in data.examples}
+        for name, by_probe in predictions.items():
+            for probe, rows in by_probe.items():
+                rows[:] = [
+                    Prediction(id=row.id, steps=[*labels[row.id], f"({name}, {probe}, {row.id})"])
+                    if row.failure
+                    else row
+                    for row in rows
+                ]
+        return predictions
+
+    def _counting(self, value: Any) -> Any:
+        return substitute(value, ChatModel, lambda chat: CountingChat(chat=chat, seen=self._seen))
+
+
+class CountingChat(Component):
+    chat: Any
+    seen: Any  # requests that the reply cache would answer by now
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._chat, name)
+        return getattr(self.chat, name)
 
     @property
     def fingerprint(self) -> str:
-        return self._fingerprint
+        return str(self.chat.fingerprint)
 
     def complete(self, requests: Sequence[ChatRequest]) -> list[Failure]:
+        fingerprint = self.fingerprint
         for request in requests:
-            key = digest(self._fingerprint, request)
-            if key in self._seen:  # the reply cache would answer it
-                continue
-            self._seen.add(key)
-            if isinstance(self._chat, Priced):
-                self._meter.charge(*self._chat.estimate(request))
-            else:
-                self._meter.charge(type(self._chat).__name__, Usage(calls=1, cost=None))
+            if (key := digest(fingerprint, request)) not in self.seen:
+                self.seen.add(key)
+                unpriced = type(self.chat).__name__, Usage(calls=1, cost=None)
+                is_priced = isinstance(self.chat, Priced)
+                meter().charge(*(self.chat.estimate(request) if is_priced else unpriced))
         return [NOT_MADE] * len(requests)
 
 
-class DryRun:
-    def __init__(self, pipeline: Pipeline, registries: Registries) -> None:
-        self.pipeline = pipeline
-        self.registries = registries
-        self.folder = RunFolder(pipeline.output)
-        self.meter = Meter()
-        self._seen: set[str] = set()
+class _Rehearsal(Work):
+    """Labellers are really called. A planner or a metric is, only if it has a chat model."""
 
-    def estimate(self, stages: Sequence[str]) -> Estimate:
-        self.folder.check()
-        with watching(self.meter):
-            selection = select_videos(self.pipeline, Tally())
-            options = self.pipeline.label if "label" in stages else None
-            labels = self._label(options, selection) if options else None
-            data = cut_examples(self.pipeline, selection, labels)
-            for name in self.pipeline.planners if "train" in stages else []:
-                self._plan_and_score(name, data, stages)
-        usage = {stage: models for stage, models in self.meter.usage.items() if stage in stages}
-        return Estimate(
-            coverage=data.coverage,
-            examples={split: len(data.of(split)) for split in SPLITS},
-            usage=usage,
-            total=sum((u for models in usage.values() for u in models.values()), Usage()),
-        )
-
-    def _label(self, options: LabelOptions, selection: Selection) -> dict[str, list[Label]]:
-        self.meter.stage = "label"
-        work = Work(self.folder.journal("label", writable=False))
-        options = self._counting(options)
-        found = extract(options.extractor, selection.videos, selection.corpus, work, Tally())
-        pairs = [
-            (video, _usual_keywords(video) if isinstance(each, Failure) else each)
-            for video, each in zip(selection.videos, found, strict=True)
-        ]
-        return customize(options.customizer, pairs, options.subsets, work, Tally(), _unchanged)
-
-    def _plan_and_score(self, name: str, data: Data, stages: Sequence[str]) -> None:
-        pipeline = self.pipeline
-        planner = pipeline.planners[name]
-        examples = data.of(pipeline.evaluate)
-        fitted = recall(
-            planner, data.training(), FolderShelf(self.folder.planner(name), self.registries)
-        )
-        planned = Work(self.folder.journal("predict", writable=False))
-        asked, rows = [], []
-        for probe in [None, *pipeline.probes]:
-            queries = queries_for(examples, probe, pipeline.seed)
-            plans = {
-                i: fitted and planned.known(fitted.identity, q, Plan) for i, q in queries.items()
-            }
-            asked += [queries[i] for i in queries if plans[i] is None]
-            stand_ins = {e.id: [*e.customized, f"({name}, {probe}, {e.id})"] for e in examples}
-            rows.append([prediction(i, plans[i] or Plan(steps=stand_ins[i])) for i in queries])
-        if _chats(planner):
-            self._rehearse(fitted.planner if fitted else planner, fitted is None, data, asked)
-        if "score" in stages:
-            self.meter.stage = "score"
-            metrics = named(pipeline.metrics, self.registries)
-            paid = {key: self._counting(m) for key, m in metrics.items() if _chats(m)}
-            work = Work(self.folder.journal("score", writable=False))
-            for each in rows:
-                score_cases(paid, cases_for(pipeline, examples, each), work=work, job=name)
-
-    def _rehearse(self, planner: Any, unfitted: bool, data: Data, queries: list[Any]) -> None:
-        planner = self._counting(planner)
-        if isinstance(planner, Rehearsable):
-            self.meter.stage = "train"
-            planner.rehearse(data.of("train") if unfitted else [], [])
-            self.meter.stage = "predict"
-            planner.rehearse([], queries)
-            return
-        with TemporaryDirectory() as workdir:
-            self.meter.stage = "train"
-            if unfitted and isinstance(planner, Trainable):
-                planner = planner.fit(data.of("train"), data.of("validation"), Path(workdir))
-            self.meter.stage = "predict"
-            planner.plan(queries)
-
-    def _counting(self, value: Any) -> Any:
-        return substitute(value, ChatModel, lambda c: CountingChat(c, self.meter, self._seen))
+    def call(self, job: Job, items: Sequence[Any]) -> Sequence[Any]:
+        if job.result is Plan:
+            if _chats(job.component) and isinstance(job.component, Rehearsable):
+                job.component.rehearse([], items)
+            elif _chats(job.component):
+                job.call(items)
+            return [NOT_MADE] * len(items)
+        if stand_in := {Extraction: _usual_keywords, Customization: _unchanged}.get(job.result):
+            results = zip(items, job.call(items), strict=True)
+            return [stand_in(i) if isinstance(found, Failure) else found for i, found in results]
+        is_free_metric = job.name and not _chats(job.component)
+        return [NOT_MADE] * len(items) if is_free_metric else job.call(items)
 
 
 def _chats(component: Any) -> bool:

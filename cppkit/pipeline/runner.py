@@ -3,17 +3,20 @@
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import closing, suppress
+from pathlib import Path
 from typing import Any, get_args
 
 from cppkit.component.base import trait
+from cppkit.component.fingerprint import files_in, remembering
 from cppkit.config.schema import Pipeline
 from cppkit.config.specs import to_spec
 from cppkit.config.yaml_text import dump_yaml
+from cppkit.contents import snapshot
 from cppkit.errors import CppkitError
 from cppkit.files import write_rows, write_text
 from cppkit.monitoring import Meter, monitor, watching
 from cppkit.pipeline.data import Data, cases_for, cut_examples, label_videos, select_videos
-from cppkit.pipeline.shelf import FolderShelf
+from cppkit.pipeline.outdated import inputs_of, outdated, remove
 from cppkit.records.results import PlannerResults, Prediction, Probe, Results, Scores, Stage
 from cppkit.registry import Registries
 from cppkit.report import Report, summarize, write_report
@@ -21,7 +24,7 @@ from cppkit.stages.examples import Selection
 from cppkit.stages.label import KEYWORDS_JOB, PLANS_JOB
 from cppkit.stages.predict import predict, queries_for
 from cppkit.stages.score import describe, named, score_cases, shuffled_pairs
-from cppkit.stages.train import Fitted, fit
+from cppkit.stages.train import Fits, Fitted
 from cppkit.stages.windows import Label
 from cppkit.stages.work import Tally, Work
 from cppkit.store import RunFolder
@@ -41,15 +44,18 @@ class Runner:
         self.folder = RunFolder(pipeline.output)
         self.tally = Tally()
         self.meter = Meter(self.folder.charges(), pipeline.max_cost, self.folder.charge)
-        # An earlier run's results stay readable, until this one changes what they rest on.
         self.manifest = self.folder.check()
         self._started = False
 
     def run(self, until: Stage) -> Report:
         status: Status = "failed"
         try:
-            with watching(self.meter):
-                report = self._stages(STAGES[: STAGES.index(until) + 1])
+            results = self.walk(until)
+            if until == "report":
+                self._enter("report")
+                report = write_report(results, self.folder.path)
+            else:
+                report = summarize(results)
             self._check_failures()
             status = "done" if until == "report" else "partial"
             return report
@@ -63,10 +69,24 @@ class Runner:
                     self._note(status=status, hardware=hardware())
                     write_rows(self.folder.failures, self.tally.failures)
 
-    def _stages(self, stages: tuple[Stage, ...]) -> Report:
+    def walk(self, until: Stage) -> Results:
+        """Every stage up to this one, but for writing the report."""
+        with (
+            watching(self.meter),
+            snapshot(files_in(self.pipeline), self.folder.path / "planners"),
+            remembering(self.manifest.defaults, self.manifest.aliases),
+        ):
+            return self._stages(STAGES[: STAGES.index(until) + 1])
+
+    def _stages(self, stages: tuple[Stage, ...]) -> Results:
         pipeline = self.pipeline
         # Nothing is written until the data set has been read, so a wrong path harms no earlier run.
         selection = select_videos(pipeline, self.tally)
+        notes = _notes(pipeline, selection)
+        inputs = inputs_of(pipeline, selection, notes)
+        self._enter("examples")
+        self._clear(*outdated(self.folder, self.manifest, pipeline, inputs))
+        self._note(seed=pipeline.seed, evaluated=pipeline.evaluate, notes=notes)
         data = self._data(selection, "label" in stages)
         results = Results(
             seed=pipeline.seed,
@@ -74,24 +94,20 @@ class Runner:
             examples=data.examples,
             evaluated=pipeline.evaluate,
             reference=pipeline.reference,
-            notes=_notes(pipeline, selection),
+            notes=notes,
         )
         if "train" in stages:
-            fitted = self._train(data)
+            self._enter("train")
+            fitted = {name: self._fit(name, data) for name in pipeline.planners}
         if "predict" in stages:
             predictions = self._predict(data, fitted)
         if "score" in stages:
             planners = self._score(data, fitted, predictions)
-            self._note(**results.model_dump(include={"seed", "evaluated", "reference", "notes"}))
             update = {"planners": planners, "metrics": self.manifest.metrics}
             results = results.model_copy(update={**update, "usage": self.meter.usage})
-        if "report" not in stages:
-            return summarize(results)
-        self._enter("report")
-        return write_report(results, self.folder.path)
+        return results
 
     def _data(self, selection: Selection, labelled: bool) -> Data:
-        self._enter("examples")
         resolved = to_spec(self.pipeline, self.registries, self.folder.path)
         del resolved["shared"]  # each ref is written out where it is used
         write_text(self.folder.pipeline, dump_yaml(resolved))
@@ -99,7 +115,7 @@ class Runner:
         if labelled and self.pipeline.label:
             self._enter("label")
             with closing(self.pipeline.label):
-                work = Work(self.folder.journal("label"))
+                work = self._work("label")
                 labels = label_videos(self.pipeline.label, selection, work, self.tally)
             rows = [label for own in labels.values() for label in own]
             write_rows(self.folder.labels, rows)
@@ -108,27 +124,22 @@ class Runner:
         # Stopping short of `label` must not put bare examples in the place of labelled ones.
         if labelled or not (self.pipeline.label and self.folder.labels.exists()):
             if self.folder.write_examples(data.examples):
-                notes = _notes(self.pipeline, selection)
-                self._note(planners=[], seed=self.pipeline.seed, notes=notes)
-            self._note(coverage=data.coverage)
+                self._outdate(*self.pipeline.planners, plans=True)
+            self._note(coverage=data.coverage, folder=str(self.folder.path.resolve()))
         if labels is not None:  # before hours go into training on what little is left
             self._check_failures(KEYWORDS_JOB, PLANS_JOB)
         return data
 
-    def _train(self, data: Data) -> dict[str, Fitted]:
-        self._enter("train")
-        training = data.training()
-        return {
-            name: fit(planner, training, FolderShelf(self.folder.planner(name), self.registries))
-            for name, planner in self.pipeline.planners.items()
-        }
+    def _fit(self, name: str, data: Data) -> Fitted:
+        planner = self.pipeline.planners[name]
+        return Fits(self.folder.planner(name), planner, data.training, self.registries).fit()
 
     def _predict(self, data: Data, fitted: dict[str, Fitted]) -> dict[str, Predictions]:
         self._enter("predict")
         examples = data.of(self.pipeline.evaluate)
         if fitted and not examples:
             monitor().warn(f"There are no {self.pipeline.evaluate} examples to plan.")
-        work = Work(self.folder.journal("predict"))
+        work = self._work("predict")
         probes: list[Probe | None] = [None, *self.pipeline.probes]
         queries = {probe: queries_for(examples, probe, self.pipeline.seed) for probe in probes}
         predictions: dict[str, Predictions] = {name: {} for name in fitted}
@@ -138,7 +149,7 @@ class Runner:
                     job = f"{name}, wrong {probe}" if probe else name
                     rows = predict(job, each, queries[probe], work, self.tally)
                     if self.folder.write_predictions(name, probe, rows):
-                        self._note(planners=[n for n in self.manifest.planners if n != name])
+                        self._outdate(name)
                     predictions[name][probe] = rows
         return predictions
 
@@ -151,7 +162,7 @@ class Runner:
         examples = data.of(pipeline.evaluate)
         metrics = named(pipeline.metrics, self.registries)
         floored = {name: m for name, m in metrics.items() if trait(m, "needs_floor")}
-        work = Work(self.folder.journal("score"))
+        work = self._work("score")
         results = {}
         for name, rows in predictions.items():
             cases = {probe: cases_for(pipeline, examples, rows[probe]) for probe in rows}
@@ -169,8 +180,10 @@ class Runner:
                 floor=score_cases(floored, shuffled, None, work, self.tally, f"{name}, floor"),
                 training=read_training(workdir) if workdir else [],
             )
-            self.folder.write_scores(name, results[name])
+            if self.folder.write_scores(name, results[name]):
+                self._outdate()
         self._note(
+            reference=pipeline.reference,
             metrics={
                 n: describe(m, self.registries, pipeline.reference) for n, m in metrics.items()
             },
@@ -188,6 +201,22 @@ class Runner:
                     f"Too many items failed in '{job}': {count:,} of {self.tally.items[job]:,}.",
                     f"See {self.folder.failures}. Running again retries just those.",
                 )
+
+    def _work(self, stage: Stage) -> Work:
+        return Work(self.folder.journal(stage))
+
+    def _outdate(self, *names: str, plans: bool = False) -> None:
+        """A result changed with no edit, as when a failure is mended. What rests on it goes."""
+        folder, kept = self.folder, [name for name in self.manifest.planners if name not in names]
+        files = [file for name in names for file in folder.scores(name)]
+        files += [file for name in names if plans for file in folder.predictions(name)]
+        self._clear({"planners": kept}, files + folder.reports())
+
+    def _clear(self, changes: dict[str, Any], files: list[Path]) -> None:
+        self._note(**changes)
+        if set(self.folder.reports()) & set(files):
+            monitor().notice("The earlier report is out of date, and was removed.")
+        remove(files)
 
     def _enter(self, stage: Stage) -> None:
         self.meter.stage = stage

@@ -1,6 +1,7 @@
 """The `label` stage: keywords for each video, and its plan tailored to each subset of them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -10,7 +11,7 @@ from cppkit.protocols import NeedsCorpus
 from cppkit.records.base import Failure
 from cppkit.records.videos import Customization, CustomizeRequest, Extraction, Keyword, Video
 from cppkit.stages.windows import Label, unlabelled
-from cppkit.stages.work import Tally, Work
+from cppkit.stages.work import Job, Tally, Work
 
 KEYWORDS_JOB, PLANS_JOB = "keywords", "customized plans"
 MAX_SUBSET_KEYWORDS = 8  # 255 subsets, each of them a call
@@ -20,16 +21,15 @@ def extract(
     extractor: Any, videos: Sequence[Video], corpus: Sequence[Video], work: Work, tally: Tally
 ) -> list[Extraction | Failure]:
     """A video's own keywords stand, which is how a person's corrections survive."""
-    identity = extractor.fingerprint
+    job = Job(KEYWORDS_JOB, extractor, extractor.extract, Extraction)
     if isinstance(extractor, NeedsCorpus):
         corpus = corpus or videos  # where all are test videos, they are compared with each other
-        identity = digest(identity, [(video.id, video.task, video.plan) for video in corpus])
-        extractor = extractor.with_corpus(corpus)
+        plans = [(video.id, video.task, video.plan) for video in corpus]
+        call = extractor.with_corpus(corpus).extract
+        job = replace(job, call=call, identity=lambda: digest(extractor, plans))
     # Without its split, so that a video which moves to another is not paid for again.
     asked = [video.model_copy(update={"split": None}) for video in videos if not video.keywords]
-    found = work.compute(
-        KEYWORDS_JOB, identity, asked, extractor.extract, Extraction, extractor.batch_hint
-    )
+    found = work.compute(job, asked)
     tally.add(KEYWORDS_JOB, [video.id for video in asked], found)
     answers = iter(found)
     return [Extraction(keywords=v.keywords) if v.keywords else next(answers) for v in videos]
@@ -41,9 +41,8 @@ def customize(
     subsets: str,
     work: Work,
     tally: Tally,
-    stand_in: Callable[[CustomizeRequest], Customization] | None = None,
 ) -> dict[str, list[Label]]:
-    """Each video's labels, smallest subset first. One that failed is left out, or stood in for."""
+    """Each video's labels, smallest subset first. One that failed is left out."""
     wanted = [
         (video, extraction, subset)
         for video, extraction in extractions
@@ -55,20 +54,11 @@ def customize(
         results = list(customizer.customize(batch))
         return list(map(_checked, batch, results)) if len(results) == len(batch) else results
 
-    results = work.compute(
-        PLANS_JOB,
-        customizer.fingerprint,
-        requests,
-        call,
-        Customization,
-        customizer.batch_hint,
-    )
+    results = work.compute(Job(PLANS_JOB, customizer, call, Customization), requests)
     ids = [f"{video.id} ({', '.join(k.text for k in subset)})" for video, _, subset in wanted]
     tally.add(PLANS_JOB, ids, results)
     labels = {v.id: [] if found.keywords else [unlabelled(v)] for v, found in extractions}
-    for (video, extraction, subset), request, result in zip(wanted, requests, results, strict=True):
-        if stand_in and isinstance(result, Failure):
-            result = stand_in(request)
+    for (video, extraction, subset), result in zip(wanted, results, strict=True):
         if not isinstance(result, Failure):
             labels[video.id].append(
                 Label(

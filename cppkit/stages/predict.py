@@ -9,7 +9,7 @@ from cppkit.records.plans import Example, Plan, Query
 from cppkit.records.results import Prediction, Probe
 from cppkit.records.videos import MAX_STEPS
 from cppkit.stages.train import Fitted
-from cppkit.stages.work import Tally, Work
+from cppkit.stages.work import Job, Tally, Work
 
 DRAWS = 50  # tries to find another example that differs, before a wider search
 
@@ -18,8 +18,8 @@ def predict(
     job: str, fitted: Fitted, queries: dict[str, Query], work: Work, tally: Tally
 ) -> list[Prediction]:
     planner = fitted.planner
-    batch = getattr(planner, "batch_hint", 1)
-    plans = work.compute(job, fitted.identity, list(queries.values()), planner.plan, Plan, batch)
+    planning = Job(job, planner, planner.plan, Plan, fitted.identity)
+    plans = work.compute(planning, list(queries.values()))
     tally.add(job, list(queries), plans)
     return list(map(prediction, queries, plans))
 

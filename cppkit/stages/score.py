@@ -2,19 +2,20 @@
 
 import random
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from pydantic import FiniteFloat
 
 from cppkit.component.base import Component, descendants, substitute, trait
-from cppkit.component.fingerprint import digest, result_fields
+from cppkit.component.fingerprint import digest, keys, result_fields
 from cppkit.protocols import Judge, Metric
 from cppkit.records.base import Failure
 from cppkit.records.plans import Case, Comparison, Matches, Preference
 from cppkit.records.results import MetricInfo, Scores
 from cppkit.registry import Registries
-from cppkit.stages.work import Tally, Work
+from cppkit.stages.work import Job, Tally, Work
 
 
 class JournaledJudge:
@@ -23,29 +24,29 @@ class JournaledJudge:
     def __init__(self, judge: Any, work: Work) -> None:
         self._judge = judge
         self._work = work
-        self._fingerprint = judge.fingerprint
+        self._job = cache(self._new_job)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._judge, name)
 
     def match(self, cases: Sequence[Case]) -> list[Matches | Failure]:
-        return self._ask("match", cases, Matches)
+        return self._work.compute(self._job("match", Matches), cases)
 
     def rate(self, cases: Sequence[Case]) -> list[float | Failure]:
-        return self._ask("rate", cases, FiniteFloat)
+        return self._work.compute(self._job("rate", FiniteFloat), cases)
 
     def prefer(self, comparisons: Sequence[Comparison]) -> list[Preference | Failure]:
-        return self._ask("prefer", comparisons, Preference)
+        return self._work.compute(self._job("prefer", Preference), comparisons)
 
     def known_pairs(self, case: Case) -> list[tuple[int, int]] | None:
         """The matches that a metric has asked for already. This asks for none."""
-        matches = self._work.known(f"{self._fingerprint}.match", case, Matches)
+        matches = self._work.known(self._job("match", Matches), case)
         return None if matches is None else list(matches.pairs)
 
-    def _ask(self, method: str, items: Sequence[Any], result_type: Any) -> list[Any]:
-        call, batch = getattr(self._judge, method), self._judge.batch_hint
-        return self._work.compute(
-            None, f"{self._fingerprint}.{method}", items, call, result_type, batch
+    def _new_job(self, method: str, result: Any) -> Job:
+        judge = self._judge
+        return Job(
+            None, judge, getattr(judge, method), result, lambda: f"{judge.fingerprint}.{method}"
         )
 
 
@@ -70,14 +71,8 @@ def score_cases(
     metric: Any
     for name, metric in metrics.items():
         journaled = substitute(metric, Judge, lambda inner: JournaledJudge(inner, work))
-        values = work.compute(
-            f"{job}: {name}",
-            metric.fingerprint,
-            list(cases.values()),
-            journaled.score,
-            FiniteFloat | None,
-            metric.batch_hint,
-        )
+        scoring = Job(f"{job}: {name}", metric, journaled.score, FiniteFloat | None)
+        values = work.compute(scoring, list(cases.values()))
         (tally or Tally()).add(f"{job}: {name}", list(cases), values)
         for id_, value in zip(cases, values, strict=True):
             if value is not None:
@@ -111,8 +106,10 @@ def named(metrics: Sequence[Metric], registries: Registries) -> dict[str, Metric
 def describe(metric: Any, registries: Registries, reference: str = "generic") -> MetricInfo:
     """The signature names the metric's parts, and ends in a digest of all that affects it."""
     parts = dict.fromkeys(_label(each, registries) for each in [metric, *descendants(metric)])
+    # Format 1's digest, so that its runs can be compared with later ones.
+    found = keys(lambda: digest(metric, reference))[1]
     return MetricInfo(
-        signature="|".join([*parts, f"reference={reference}", digest(metric, reference)[:12]]),
+        signature="|".join([*parts, f"reference={reference}", found[:12]]),
         scale=trait(metric, "scale", "fraction"),
         note=trait(metric, "note"),
     )

@@ -1,23 +1,39 @@
-"""The `train` stage: fits each planner that can be fitted, once."""
+"""The `train` stage: fits each planner that can be fitted, once, and keeps the fit.
 
-from collections.abc import Sequence
+A fit lies in planners/<name>/fits/<key>, with its planner in <key>.yaml beside it. The key stands
+for the data and for the options that bear on training, and not for the planner's name.
+"""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
-from cppkit.component.base import Component, with_runtime_of
-from cppkit.component.fingerprint import digest
-from cppkit.errors import CppkitError
+from cppkit.component.base import Component, descendants, with_runtime_of
+from cppkit.component.fingerprint import decoding_options, digest, files_in, keys, training_keys
+from cppkit.config.specs import PLANNER_FILE, Pretrained, planner_from, planner_text, to_spec
+from cppkit.config.yaml_text import parse_yaml, read_yaml
+from cppkit.contents import check_unchanged
+from cppkit.errors import CppkitError, InputError
+from cppkit.files import link_or_copy, read_text, replacing_folder, write_text
+from cppkit.monitoring import monitor
 from cppkit.protocols import Planner, Trainable
 from cppkit.records.plans import Example
+from cppkit.registry import Registries
+
+KEY_LENGTH = 12
 
 
 @dataclass(frozen=True)
 class Fitted:
     planner: Any
-    identity: str  # stands for everything that its plans depend on, the query aside
     workdir: Path | None = None
+    # Stands for all that its plans depend on, where its fingerprint does not.
+    identity: Callable[[], str] | None = None
 
 
 @dataclass
@@ -30,47 +46,135 @@ class TrainingData:
         return digest([digest(example) for example in [*self.train, *self.validation]])
 
 
-class Shelf(Protocol):
-    """Keeps one planner's fits, each under a key for what it was made from."""
+@dataclass(frozen=True)
+class Fits:
+    """The fits of one planner of a run."""
 
-    def workdir(self, key: str) -> Path: ...
+    folder: Path
+    planner: Any
+    data: TrainingData
+    registries: Registries
 
-    def load(self, key: str) -> Planner | None: ...
+    def recall(self) -> Fitted | None:
+        """The planner as it will plan, if that takes no fitting. This writes nothing."""
+        if not isinstance(self.planner, Trainable):
+            return Fitted(self.planner)
+        return self._load(self._find())
 
-    def save(self, key: str, planner: Planner) -> bool:
-        """Make it the planner in use. False if it cannot be stored whole."""
-
-
-def recall(planner: Any, data: TrainingData, shelf: Shelf) -> Fitted | None:
-    """The planner as it will plan, if that takes no fitting."""
-    if not isinstance(planner, Trainable):
-        return Fitted(planner, planner.fingerprint)
-    key = _key(planner, data)
-    stored: Any = with_runtime_of(shelf.load(key), planner)
-    return stored and Fitted(stored, stored.fingerprint, shelf.workdir(key))
-
-
-def fit(planner: Any, data: TrainingData, shelf: Shelf) -> Fitted:
-    known = recall(planner, data, shelf)
-    if known and known.workdir is None:
-        return known
-    key = _key(planner, data)
-    if known:
-        shelf.save(key, known.planner)
-        return known
-    workdir = shelf.workdir(key)
-    workdir.mkdir(parents=True, exist_ok=True)
-    fitted = planner.fit(data.train, data.validation, workdir)
-    planner.close()
-    if not (isinstance(fitted, Component) and isinstance(fitted, Planner)):
-        raise CppkitError(
-            f"{type(planner).__name__}.fit gave a {type(fitted).__name__}, which is no planner.",
-            "It must give a Component that plans, such as self.model_copy(update=...).",
+    def fit(self) -> Fitted:
+        if not isinstance(self.planner, Trainable):
+            self._publish(self.planner)
+            return Fitted(self.planner)
+        workdir = self._adopt(self._find())
+        if known := self._load(workdir):
+            self._publish(known.planner, workdir)
+            return known
+        fitted = self._train(workdir)
+        if text := self._publish(fitted, workdir):
+            write_text(workdir.with_suffix(".yaml"), text)
+            return Fitted(fitted, workdir)
+        monitor().notice(
+            f"The planner '{self.folder.name}' is fitted on each run. To be stored, it must be "
+            "registered, and keep what it learns in options or in files that they name."
         )
-    # A planner that keeps what it learnt outside its options is fitted again on each run.
-    storable = shelf.save(key, fitted)
-    return Fitted(fitted, fitted.fingerprint if storable else key, workdir)
+        return Fitted(fitted, workdir, lambda: digest(self.planner, self.data)[:KEY_LENGTH])
+
+    def _train(self, workdir: Path) -> Any:
+        planner, data = self.planner, self.data
+        workdir.mkdir(parents=True, exist_ok=True)
+        try:
+            fitted = planner.fit(data.train, data.validation, workdir)
+        finally:
+            try:
+                check_unchanged(files_in([planner, list(data.train), list(data.validation)]))
+            except CppkitError:  # it is set aside, so that no rerun takes it for the key's own
+                with replacing_folder(workdir.with_suffix(".mixed")) as aside:
+                    workdir.replace(aside / workdir.name)
+                raise
+        planner.close()
+        if not (isinstance(fitted, Component) and isinstance(fitted, Planner)):
+            raise CppkitError(
+                f"{type(planner).__name__}.fit gave a {type(fitted).__name__}, and no planner.",
+                "It must give a Component that plans, such as self.model_copy(update=...).",
+            )
+        return fitted
+
+    def _find(self) -> Path:
+        """The workdir of this fit, finished or stopped, under any planner's name, or a new one."""
+        folders = [self.folder, *sorted(self.folder.parent.glob("*/"))]
+        names = [key[:KEY_LENGTH] for key in self._keys()]
+        workdirs = [folder / "fits" / name for folder in folders for name in names]
+        finished = (each for each in workdirs if each.with_suffix(".yaml").exists())
+        return next(finished, None) or next(filter(Path.is_dir, workdirs), workdirs[0])
+
+    def _keys(self) -> Iterator[str]:
+        yield from training_keys(self.planner, self.data)
+        # Format 1 counted the decoding options, so try those that each stored fit was made with.
+        if options := decoding_options(self.planner):
+            for file in sorted(self.folder.parent.glob("*/fits/*.yaml")):
+                with suppress(InputError, KeyError, TypeError):
+                    stored = read_yaml(file)["planner"]
+                    then = self.planner.model_copy(
+                        update={name: stored[name] for name in options if name in stored}
+                    )
+                    yield from training_keys(then, self.data)
+
+    def _adopt(self, workdir: Path) -> Path:
+        """Another planner's fit is linked here, so that each folder works on its own."""
+        own = self.folder / "fits" / workdir.name
+        if own != workdir:
+            with replacing_folder(own) as new:
+                if workdir.is_dir():
+                    shutil.copytree(workdir, new, copy_function=link_or_copy, dirs_exist_ok=True)
+            if (stored := workdir.with_suffix(".yaml")).exists():
+                write_text(own.with_suffix(".yaml"), read_text(stored))
+        return own
+
+    def _load(self, workdir: Path) -> Fitted | None:
+        folder, planner = workdir.parents[1], None
+        with suppress(InputError, KeyError, TypeError):
+            stored = read_yaml(workdir.with_suffix(".yaml"))
+            here = _with_paths_of(stored["planner"], to_spec(self.planner, self.registries, folder))
+            planner = self._built(stored | {"planner": here}, folder) or self._built(stored, folder)
+        if planner is None:
+            return None
+        if type(planner) is type(self.planner):
+            decoding = {name: getattr(self.planner, name) for name in decoding_options(planner)}
+            planner = with_runtime_of(planner.model_copy(update=decoding), self.planner)
+        return Fitted(planner, workdir)
+
+    def _built(self, stored: Any, folder: Path) -> Any:
+        """None if it cannot be built, or if a file of it was changed or removed since."""
+        with suppress(InputError):
+            planner: Any = planner_from(stored, folder, self.registries)
+            if stored["fingerprint"] in keys(lambda: planner.fingerprint):
+                return planner
+        return None
+
+    def _publish(self, planner: Any, workdir: Path | None = None) -> str | None:
+        """Write planner.yaml and give its text, unless the planner cannot be stored whole."""
+        file = self.folder / PLANNER_FILE
+        if isinstance(planner, Pretrained):
+            if planner.folder.resolve() == self.folder.resolve():
+                return None
+            planner = planner.planner
+        parts = [each for each in descendants(planner) if isinstance(each, Trainable)]
+        if not (workdir and any(each.__pydantic_private__ for each in [planner, *parts])):
+            facts = {"fit": workdir and workdir.name, "fingerprint": planner.fingerprint}
+            text = planner_text(self.folder, planner, self.registries, **facts)
+            with suppress(InputError):
+                if self._built(parse_yaml(text, str(file)), self.folder):
+                    write_text(file, text)
+                    return text
+        file.unlink(missing_ok=True)
+        return None
 
 
-def _key(planner: Any, data: TrainingData) -> str:
-    return digest(planner, data)[:12]
+def _with_paths_of(stored: Any, configured: Any) -> Any:
+    """A stored spec, with the files outside its fit where the pipeline has them now."""
+    if isinstance(stored, Mapping) and isinstance(configured, Mapping):
+        return {key: _with_paths_of(item, configured.get(key)) for key, item in stored.items()}
+    if isinstance(stored, list) and isinstance(configured, list) and len(stored) == len(configured):
+        return list(map(_with_paths_of, stored, configured))
+    is_path = [isinstance(each, str) and os.path.isabs(each) for each in (stored, configured)]  # noqa: PTH117
+    return configured if all(is_path) else stored

@@ -1,19 +1,20 @@
 """Hands items to a component in batches, skipping those that the journal already holds."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Any, TypeVar
+from functools import cached_property, lru_cache
+from itertools import chain
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from cppkit.component.fingerprint import digest
+from cppkit.component.fingerprint import digest, files_in, keys
+from cppkit.contents import check_unchanged
 from cppkit.errors import CppkitError
 from cppkit.monitoring import Monitor, monitor
 from cppkit.records.base import Failure, FailureKind, Record
 from cppkit.store import Journal
-
-Item = TypeVar("Item")
 
 
 class FailedItem(Record):
@@ -47,58 +48,78 @@ class Tally:
             )
 
 
+@dataclass(frozen=True)
+class Job:
+    """One method of one component."""
+
+    name: str | None  # shows progress, if it is given
+    component: Any
+    call: Callable[[Sequence[Any]], Sequence[Any]]
+    result: Any  # the type of each
+    # Stands for all but the item that a result depends on, where the fingerprint does not.
+    identity: Callable[[], str] | None = None
+
+    @cached_property
+    def identities(self) -> list[str]:
+        return keys(self.identity or (lambda: self.component.fingerprint))
+
+
 class Work:
     """One stage's journal, with the failures of this run, which are not tried twice in it."""
 
     def __init__(self, journal: Journal | None = None) -> None:
         self._journal = journal or Journal()
-        self._failed: dict[str, Failure] = {}
+        self._results: dict[str, Any] = {}
 
-    def known(self, identity: str, item: object, result_type: Any) -> Any:
+    def known(self, job: Job, item: object) -> Any:
         """An item's journaled result, or None."""
-        stored = self._journal.results.get(digest(identity, item))
-        return None if stored is None else _adapter(result_type).validate_python(stored)
+        result = self._results.get(self._look_up(job, item))
+        return None if isinstance(result, Failure) else result
 
-    def compute(
-        self,
-        job: str | None,
-        identity: str,
-        items: Sequence[Item],
-        call: Callable[[Sequence[Item]], Sequence[Any]],
-        result_type: Any,
-        batch: int,
-    ) -> list[Any]:
-        """One result or `Failure` for each item. Equal items are computed once.
-
-        `identity` stands for all but the item that a result depends on. A `job` shows progress.
-        """
-        adapter = _adapter(result_type)
-        done = self._journal.results
-        keys = [digest(identity, item) for item in items]
+    def compute(self, job: Job, items: Sequence[Any]) -> list[Any]:
+        """One result or `Failure` for each item. Equal items are computed once."""
+        keys = [self._look_up(job, item) for item in items]
         distinct = dict(zip(keys, items, strict=True))
-        pending = [key for key in distinct if key not in done and key not in self._failed]
-        watcher = monitor() if job and pending else Monitor()
-        with watcher.progress(job or "", len(distinct), len(distinct) - len(pending)) as advance:
-            for start in range(0, len(pending), batch):
-                chunk = pending[start : start + batch]
-                self._record(job or "A judge", chunk, call([distinct[k] for k in chunk]), adapter)
+        pending = [key for key in distinct if key not in self._results]
+        watcher = monitor() if job.name and pending else Monitor()
+        size, done = job.component.batch_hint, len(distinct) - len(pending)
+        with watcher.progress(job.name or "", len(distinct), done) as advance:
+            for start in range(0, len(pending), size):
+                chunk = pending[start : start + size]
+                batch = [distinct[key] for key in chunk]
+                results = list(self.call(job, batch))
+                check_unchanged(files_in([job.component, batch]))
+                self._record(job.name or "A judge", chunk, results, _adapter(job.result))
                 advance(len(chunk))
-        return [self._failed.get(key) or adapter.validate_python(done[key]) for key in keys]
+        return [self._results[key] for key in keys]
+
+    def call(self, job: Job, items: Sequence[Any]) -> Sequence[Any]:
+        return job.call(items)
+
+    def _look_up(self, job: Job, item: object) -> str:
+        """The item's key. Its result is read in, if the journal has one of the right form."""
+        key, stored = digest(job.identities[0], item), self._journal.results
+        for each in chain([key], (digest(former, item) for former in job.identities[1:])):
+            if key in self._results or not stored:
+                break
+            with suppress(KeyError, ValidationError):
+                self._results[key] = _adapter(job.result).validate_python(stored[each])
+        return key
 
     def _record(
         self, job: str, keys: list[str], results: Sequence[Any], adapter: TypeAdapter[Any]
     ) -> None:
         hint = "The fault is in its plugin: see the contract checks in cppkit.testing."
-        results = list(results)
         if len(results) != len(keys):
             raise CppkitError(f"{job} gave {len(results)} results for {len(keys)} items.", hint)
         finished = {}
         for key, result in zip(keys, results, strict=True):
             if isinstance(result, Failure):
-                self._failed[key] = result
+                self._results[key] = result
                 continue
             try:
-                finished[key] = adapter.dump_python(adapter.validate_python(result), mode="json")
+                self._results[key] = adapter.validate_python(result)
+                finished[key] = adapter.dump_python(self._results[key], mode="json")
             except ValidationError as error:
                 why = error.errors()[0]["msg"]
                 raise CppkitError(f"{job} gave a result of the wrong form: {why}.", hint) from None

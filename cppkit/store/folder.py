@@ -3,7 +3,7 @@
 import filecmp
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import get_args
 
@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from cppkit.errors import InputError, check_format
-from cppkit.files import read_rows, read_text, replacing, write_rows, write_text
+from cppkit.files import read_rows, read_text, relocated, replacing, write_rows, write_text
 from cppkit.records.base import Record
 from cppkit.records.chat import Usage
 from cppkit.records.plans import Example
@@ -98,7 +98,23 @@ class RunFolder:
         append_lines(self._usage, [{"stage": stage, "model": model, "usage": usage.model_dump()}])
 
     def charges(self) -> Iterator[tuple[str, str, Usage]]:
-        return ((r["stage"], r["model"], Usage(**r["usage"])) for r in read_lines(self._usage))
+        for row in read_lines(self._usage):
+            with suppress(KeyError, ValidationError):  # a damaged line
+                yield str(row["stage"]), str(row["model"]), Usage.model_validate(row["usage"])
+
+    def reports(self) -> list[Path]:
+        files = (self.path / f"report.{form}" for form in ("json", "md", "csv", "tex", "html"))
+        return [file for file in files if file.exists()]
+
+    def predictions(self, name: str) -> list[Path]:
+        return [*self.planner(name).glob("*predictions.jsonl")]
+
+    def scores(self, name: str) -> list[Path]:
+        return [*self.planner(name).glob("*scores.jsonl"), *self.planner(name).glob("training.*")]
+
+    def probe_files(self, name: str, but: Sequence[Probe]) -> list[Path]:
+        others = (probe for probe in get_args(Probe) if probe not in but)
+        return [file for probe in others for file in self.planner(name).glob(f"probe-{probe}.*")]
 
     def write_examples(self, examples: list[Example]) -> bool:
         """True if they differ from those that were there."""
@@ -109,16 +125,18 @@ class RunFolder:
         file = f"probe-{probe}.predictions.jsonl" if probe else "predictions.jsonl"
         return _rewrite(self.planner(name) / file, rows)
 
-    def write_scores(self, name: str, results: PlannerResults) -> None:
+    def write_scores(self, name: str, results: PlannerResults) -> bool:
+        """True if they differ from those that were there."""
         folder = self.planner(name)
-        write_rows(folder / "scores.jsonl", results.scores)
+        changed = _rewrite(folder / "scores.jsonl", results.scores)
         extras = {f"probe-{p}.scores": results.probes.get(p) for p in get_args(Probe)}
         extras |= {"floor.scores": results.floor}
         for stem, rows in {**extras, "training": results.training}.items():
             if rows:
-                write_rows(folder / f"{stem}.jsonl", rows)
+                changed |= _rewrite(folder / f"{stem}.jsonl", rows)
             else:
                 (folder / f"{stem}.jsonl").unlink(missing_ok=True)
+        return changed
 
     def read_planner(self, name: str, control: bool) -> PlannerResults:
         folder = self.planner(name)
@@ -149,10 +167,13 @@ def load_results(path: str | Path) -> Results:
             f"The run in {path} has no examples yet: it is {manifest.status}.",
             "Run its pipeline again to finish it.",
         )
+    examples = read_rows(folder.examples, Example, NO_LIMIT)
+    images = {example.image for example in examples}
+    frames = {image: image and relocated(image, manifest.folder, folder.path) for image in images}
     return Results(
         seed=manifest.seed,
         coverage=manifest.coverage,
-        examples=read_rows(folder.examples, Example, NO_LIMIT),
+        examples=[e.model_copy(update={"image": frames[e.image]}) for e in examples],
         evaluated=manifest.evaluated,
         reference=manifest.reference,
         metrics=manifest.metrics,

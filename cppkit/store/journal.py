@@ -8,12 +8,13 @@ from typing import Any
 
 
 def read_lines(path: Path) -> Iterator[Any]:
-    """The JSON value of each whole line. A line torn by a kill or a full disk is passed over."""
+    """The object on each line. One that is torn by a kill or a full disk is passed over."""
     if path.exists():
         with path.open("rb") as file:
             for line in file:
                 with suppress(ValueError):
-                    yield json.loads(line)
+                    if isinstance(row := json.loads(line), dict):
+                        yield row
 
 
 def append_lines(path: Path, rows: Iterable[Any]) -> None:
@@ -32,7 +33,9 @@ class Journal:
     def __init__(self, path: Path | None = None, writable: bool = True) -> None:
         self._path = path if writable else None
         rows = read_lines(path) if path else ()
-        self.results: dict[str, Any] = {row["key"]: row["value"] for row in rows}
+        self.results: dict[str, Any] = {
+            str(row["key"]): row["value"] for row in rows if {"key", "value"} <= row.keys()
+        }
 
     def add(self, results: dict[str, Any]) -> None:
         if self._path and results:

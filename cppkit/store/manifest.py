@@ -4,7 +4,7 @@ import os
 import platform
 import sys
 from importlib.metadata import PackageNotFoundError, version
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import ConfigDict
 
@@ -35,6 +35,10 @@ class Manifest(Record):
     metrics: dict[str, MetricInfo] = {}
     planners: list[str] = []  # those whose scores are on disk for the present examples
     controls: list[str] = []
+    folder: str | None = None  # where it lay when the paths in examples.jsonl were written
+    inputs: dict[str, str] = {}  # see pipeline/outdated.py
+    defaults: dict[str, Any] = {}  # these two, see `remembering` in component/fingerprint.py
+    aliases: dict[str, str] = {}
 
 
 def versions() -> dict[str, str]:

@@ -6,8 +6,7 @@ import pytest
 from pydantic import ValidationError
 
 import cppkit
-from cppkit import ChatModel, Component, Judge, Metric, Options, Planner, Runtime, digest
-from cppkit.component import fingerprint
+from cppkit import ChatModel, Component, Judge, Metric, Options, Planner, Runtime, contents, digest
 from cppkit.component.base import substitute
 from cppkit.testing import FakeChat, FakeJudge, FakePlanner
 
@@ -45,7 +44,7 @@ def test_a_named_file_counts_by_its_content_and_not_its_name(tmp_path):
 
 
 def test_a_large_file_is_sampled_from_end_to_end(tmp_path, monkeypatch):
-    monkeypatch.setattr(fingerprint, "WHOLE_FILE_BYTES", 2**17)
+    monkeypatch.setattr(contents, "WHOLE_FILE_BYTES", 2**17)
     for name, last in {"a": b"a", "b": b"b", "c": b"a"}.items():
         (tmp_path / name).write_bytes(bytes(2**18) + last)
     assert digest(tmp_path / "a") == digest(tmp_path / "c") != digest(tmp_path / "b")

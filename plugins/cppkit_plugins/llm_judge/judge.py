@@ -49,6 +49,10 @@ class LLMJudge(Component):
     attempts: int = Field(default=3, ge=1, le=10)
     """How often to ask, in all, for a verdict that can be read."""
 
+    @property
+    def shipped_files(self) -> list[Path]:
+        return [*shots.TEMPLATES, *(shots.shipped(self.few_shot, k) for k in ("steps", "ratings"))]
+
     def match(self, cases: Sequence[Case]) -> list[Matches | Failure]:
         asked = [case for case in cases if case.reference and case.plan]
         requests = []

@@ -36,6 +36,11 @@ class _LLMMapper(Component):
     def batch_hint(self) -> int:
         return getattr(self._chat, "batch_hint", 1)
 
+    @property
+    def shipped_files(self) -> list[Path]:
+        few_shot = self.few_shot or getattr(self.judge, "few_shot", "crosstask")
+        return [shots.shipped(few_shot, "steps"), *shots.TEMPLATES]
+
     def map(self, cases: Sequence[Case]) -> list[StepMap | Failure]:
         asked = [case for case in cases if case.reference and case.plan]
         requests = [
@@ -69,8 +74,7 @@ class _LLMMapper(Component):
 
     @cached_property
     def _instructions(self) -> str:
-        few_shot = self.few_shot or getattr(self.judge, "few_shot", "crosstask")
-        path = self.examples or shots.shipped(few_shot, "steps")
+        path = self.examples or self.shipped_files[0]
         return shots.instructions(self.prompt, _FORM, shots.worked(path, StepShot, self._show))
 
     def _read(self, case: Case, reply: Reply) -> StepMap:

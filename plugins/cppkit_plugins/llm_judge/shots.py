@@ -36,6 +36,7 @@ class RatingShot(Record):
 
 
 Shot = TypeVar("Shot", StepShot, RatingShot)
+TEMPLATES = [HERE / "question.jinja", HERE / "frame.jinja"]
 
 
 def shipped(few_shot: FewShot, kind: Literal["steps", "ratings"]) -> Path:

@@ -31,6 +31,10 @@ class LLMCustomizer(Labeller):
     prompt: Path = HERE / "customize.jinja"
     """The instructions. The template can use `task`, `steps` and `keywords`."""
 
+    @property
+    def shipped_files(self) -> list[Path]:
+        return [HERE / "customize_form.jinja", HERE / "customize_item.jinja"]
+
     def customize(self, requests: Sequence[CustomizeRequest]) -> list[Customization | Failure]:
         shots = [self._shot(each) for each in self._worked]
         questions = [self._question(request, shots) for request in requests]

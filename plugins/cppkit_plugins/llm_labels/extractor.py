@@ -63,6 +63,10 @@ class LLMExtractor(Labeller):
         guessed = "Keywords were guessed from the generic steps: the model saw no video."
         return guessed if self.source == "text" else None
 
+    @property
+    def shipped_files(self) -> list[Path]:
+        return [HERE / "extract_form.jinja", HERE / "extract_item.jinja"]
+
     def extract(self, videos: Sequence[Video]) -> list[Extraction | Failure]:
         takes_video = getattr(self.chat, "takes_video", False)
         show = partial(footage, source=self.source, takes_video=takes_video, frames=self.frames)

@@ -10,6 +10,7 @@ from cppkit import (
     MAX_STEPS,
     ChatModel,
     ChatRequest,
+    Decoding,
     Example,
     Failure,
     Message,
@@ -57,9 +58,9 @@ class DescribeThenPlan(Writer):
     """Worked examples, as JSON Lines rows of `task`, `state`, `keywords` and `steps`."""
     retry_keywords: bool = True
     """Ask once more when a plan leaves a keyword out, and keep the plan that has more of them."""
-    max_tokens: int = Field(default=512, ge=1)
+    max_tokens: Decoding[int] = Field(default=512, ge=1)
     """The longest reply. Of one that is cut off, the finished steps are kept."""
-    stop_at_repeat: bool = True
+    stop_at_repeat: Decoding[bool] = True
     """End a plan where a step comes a second time, as it does when a small model loops."""
     max_steps: int = Field(default=12, ge=1, le=MAX_STEPS)
     """The longest plan that is asked for. Steps past it are dropped."""

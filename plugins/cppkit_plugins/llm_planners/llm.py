@@ -12,6 +12,7 @@ from cppkit import (
     Failure,
     InputError,
     Message,
+    Picker,
     Picture,
     Plan,
     Planner,
@@ -20,8 +21,11 @@ from cppkit import (
     monitor,
 )
 from cppkit.text import PLAN_PROMPT, plan_prompt, render
-from cppkit_plugins.llm_planners.shots import Picker, choose_shots, load_shots, save_shots
+from cppkit_plugins._examples import load_examples, save_examples
+from cppkit_plugins.llm_planners.shots import choose_shots
 from cppkit_plugins.llm_planners.writing import HERE, Writer, answer
+
+SHOTS = "shots.jsonl"
 
 
 class LLMPlanner(Writer):
@@ -53,7 +57,7 @@ class LLMPlanner(Writer):
         if len(train) < self.shots:
             monitor().warn(f"There are only {len(train)} examples for shots: {self.shots}.")
         if self.picker is None:
-            save_shots(choose_shots(train, self.shots, self.seed), workdir / "shots")
+            save_examples(choose_shots(train, self.shots, self.seed), workdir / "shots" / SHOTS)
             return self.model_copy(update={"examples": workdir / "shots"})
         picker = self.picker
         if isinstance(picker, Trainable):
@@ -85,7 +89,7 @@ class LLMPlanner(Writer):
                 f"With shots: {self.shots}, this planner has to choose its examples first.",
                 "Use it in a pipeline, and then give its folder: <run>/planners/<name>.",
             )
-        return load_shots(self.examples)[: self.shots]
+        return load_examples(self.examples / SHOTS)[: self.shots]
 
     def _question(self, query: Query) -> Message:
         text = plan_prompt(query.task, query.keywords, self.prompt)

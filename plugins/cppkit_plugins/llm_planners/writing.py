@@ -10,6 +10,7 @@ from cppkit import (
     ChatModel,
     ChatRequest,
     Component,
+    Decoding,
     Failure,
     Message,
     Plan,
@@ -41,9 +42,9 @@ class Writer(Component):
     """Ask once more when a plan leaves a keyword out, and keep the plan that has more of them."""
     retry_prompt: Path = HERE / "retry.jinja"
     """The template of that second request. It gets `missing` and `keywords`."""
-    max_tokens: int = Field(default=1024, ge=1)
+    max_tokens: Decoding[int] = Field(default=1024, ge=1)
     """The longest reply. Of one that is cut off, the finished steps are kept."""
-    stop_at_repeat: bool = False
+    stop_at_repeat: Decoding[bool] = False
     """End a plan where a step comes a second time, as it does when a small model loops."""
 
     @property

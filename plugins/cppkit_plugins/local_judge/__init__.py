@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from cppkit import Case, Encoder, Matches, Registries, digest, hookimpl, use
+from cppkit import Case, Encoder, Matches, Registries, hookimpl, use
 from cppkit_plugins._scoring import MINILM
 from cppkit_plugins._scoring.keywords import KeywordRater
 
@@ -34,8 +34,8 @@ class LocalJudge(KeywordRater):
         return self
 
     @property
-    def fingerprint(self) -> str:
-        return digest(super().fingerprint, LEXICON, WEIGHTS)
+    def shipped_files(self) -> list[Path]:
+        return [LEXICON, WEIGHTS]
 
     def match(self, cases: Sequence[Case]) -> list[Matches]:
         from cppkit_plugins._scoring.grids import as_matches

@@ -26,7 +26,7 @@ class FrameEncoder:
 
     def embed(self, frames: Sequence[Path]) -> Vectors:
         files = {frame: self._folder / f"{digest(frame)}.npy" for frame in frames}
-        missing = [frame for frame, file in files.items() if not file.exists()]
+        missing = [frame for frame, file in files.items() if not _is_whole(file)]
         with monitor().progress("frame vectors", len(missing)) as advance:
             for frame in missing:
                 with replacing(files[frame]) as temporary:
@@ -60,3 +60,11 @@ class FrameEncoder:
         with torch.inference_mode():
             vector = model(pixel_values=batch).last_hidden_state[0, 0]
         return np.asarray(torch.nn.functional.normalize(vector, dim=0).cpu(), dtype=np.float32)
+
+
+def _is_whole(file: Path) -> bool:
+    try:
+        np.load(file)
+    except (OSError, ValueError, EOFError):
+        return False
+    return True

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cppkit import Encoder, Example, Query
-from cppkit.files import read_rows, replacing, write_rows
+from cppkit.files import replacing
 from cppkit.text import mentions, stems
+from cppkit_plugins._examples import load_examples, save_examples
 from cppkit_plugins.retrieval.frames import FrameEncoder, Vectors
 
 NEIGHBOURS = 48
@@ -144,13 +145,13 @@ def store(folder: Path, train: Sequence[Example], frames: FrameEncoder) -> None:
     windows = [window for _, window in sorted({(e.video, e.step): e for e in by_size}.items())]
     images = [window.image for window in windows if window.image]
     vectors = frames.embed(images) if len(images) == len(windows) else np.zeros((len(windows), 0))
-    write_rows(folder / "windows.jsonl", windows)
+    save_examples(windows, folder / "windows.jsonl")
     with replacing(folder / "frames.npy") as temporary:
         np.save(temporary, vectors)
 
 
 def load(folder: Path, encoder: Encoder) -> Memory:
-    windows = read_rows(folder / "windows.jsonl", Example)
+    windows = load_examples(folder / "windows.jsonl")
     return Memory(windows, np.load(folder / "frames.npy"), encoder)
 
 

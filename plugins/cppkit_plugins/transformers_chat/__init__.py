@@ -54,7 +54,7 @@ class TransformersChat(Component):
         return self.batch_size
 
     def complete(self, requests: Sequence[ChatRequest]) -> list[Reply | Failure]:
-        results = [_refusal(request) or self._cache(request).get(request) for request in requests]
+        results = [_refusal(request) or self._cache.get(request) for request in requests]
         todo = [index for index, result in enumerate(results) if result is None]
         if todo:
             for at, result in self._answers([requests[index] for index in todo]):
@@ -62,7 +62,7 @@ class TransformersChat(Component):
         return [result for result in results if result is not None]
 
     def estimate(self, request: ChatRequest) -> tuple[str, Usage]:
-        if _refusal(request) or self._cache(request).get(request):
+        if _refusal(request) or self._cache.get(request):
             return self._name, Usage()
         parts = [part for message in request.messages for part in message.parts]
         text = sum(len(part) for part in parts if isinstance(part, str)) // CHARACTERS_A_TOKEN
@@ -91,20 +91,16 @@ class TransformersChat(Component):
         if not text:
             return Failure(kind="empty", message=f"{self._name} gave an empty reply")
         reply = Reply(text=text, model=self._name)
-        self._cache(request).put(request, reply)
+        self._cache.put(request, reply)
         return reply
 
     @property
     def _name(self) -> str:
         return self.model.name if isinstance(self.model, Path) else self.model
 
-    def _cache(self, request: ChatRequest) -> ReplyCache:
-        """A reply that a hook may have ended early is no answer to the request without one."""
-        return self._caches[request.stop is not None]
-
     @cached_property
-    def _caches(self) -> tuple[ReplyCache, ReplyCache]:
-        return ReplyCache(self.fingerprint), ReplyCache(f"{self.fingerprint} stopped")
+    def _cache(self) -> ReplyCache:
+        return ReplyCache(self.fingerprint)
 
     @cached_property
     def _local(self) -> "LocalModel":

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from safetensors import safe_open
 
-from cppkit import Example, InputError, __version__, digest
+from cppkit import Example, InputError, __version__, training_keys
 from cppkit.files import read_text, replacing, write_text
 from cppkit_plugins.vlm.learner import Learner
 from cppkit_plugins.vlm.parallel import gathered, placed_like
@@ -35,7 +35,7 @@ class Checkpoints:
         self._learner, self._team = learner, learner.team
         self._saved = time.monotonic()
         lessons = [(e.id, e.task, e.keywords, e.customized) for e in examples]
-        self._identity = self._team.broadcast(digest(learner.backbone.settings, lessons))
+        self._keys = self._team.broadcast(training_keys(learner.backbone.settings, lessons))
         earlier = learner.backbone.settings.weights
         self._earlier = stages(earlier) if earlier else []
         if self._team.leads:
@@ -46,7 +46,7 @@ class Checkpoints:
         if not self.latest.exists():
             return Position()
         learner, facts = self._learner, read_facts(self.latest)
-        if facts["identity"] != self._identity:
+        if facts["identity"] not in self._keys:
             raise InputError(
                 f"{self.latest.parent} holds a training with other options or examples.",
                 "Give this one a folder of its own.",
@@ -110,7 +110,7 @@ class Checkpoints:
 
     def _checkpoint(self, position: Position, tensors: dict[str, torch.Tensor]) -> None:
         scaler = self._learner.scaler.state_dict()
-        facts = {"identity": self._identity, "position": asdict(position), "scaler": scaler}
+        facts = {"identity": self._keys[0], "position": asdict(position), "scaler": scaler}
         self._write(self.latest, tensors, facts)
         self._saved = time.monotonic()
 

@@ -44,8 +44,9 @@ class Customization:
         learner = self._learner
         asked = [index for index, example in enumerate(batch) if example.keywords]
         queries = [batch[index].query for index in learner.team.share(asked)]
+        plain = {"max_tokens": self._loss.max_tokens, "keyword_boost": 0, "stop_at_repeat": False}
         learner.backbone.model.eval()
         with parallel.whole(learner.module), learner.backbone.autocast():
-            mine = write_plans(learner.backbone, queries, self._loss.temperature, seed)
+            mine = write_plans(learner.backbone, queries, self._loss.temperature, seed, **plain)
         plans = [plan for part in learner.team.gather(mine) for plan in part]
         return {at: p.steps for at, p in zip(asked, plans, strict=True) if isinstance(p, Plan)}

@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from cppkit import Component, Judge, Options, Runtime, use
+from cppkit import Component, Decoding, Judge, Options, Runtime, use
 from cppkit.text import PLAN_PROMPT
 
 DEFAULT_WEIGHTS = {"paper": 5e-3, "preference": 0.1}
@@ -25,6 +25,8 @@ class CustomizationLoss(Options):
     """Write and judge plans for the batch of every so-many-th step."""
     temperature: float = Field(default=0.0, ge=0)
     """Of the model's own plans. 0 is greedy."""
+    max_tokens: int = Field(default=512, ge=1)
+    """The longest of those plans. The planner's own decoding options play no part in training."""
 
     @property
     def share(self) -> float:
@@ -117,11 +119,11 @@ class Settings(Component):
     """A Jinja template of `task` and `keywords`. Training is fastest with the keywords last."""
     image_size: int | None = Field(default=None, ge=1)
     """For SmolVLM: the side that pictures are scaled to. Half the side costs a quarter."""
-    max_tokens: int = Field(default=512, ge=1)
+    max_tokens: Decoding[int] = Field(default=512, ge=1)
     """The longest plan that the model may write."""
-    stop_at_repeat: bool | None = None
+    stop_at_repeat: Decoding[bool | None] = None
     """End a plan at a repeated step. By default only if untrained: some true plans repeat steps."""
-    keyword_boost: float = Field(default=0.0, ge=0)
+    keyword_boost: Decoding[float] = Field(default=0.0, ge=0)
     """Added to the logits of a keyword that the plan still lacks, and taken from those that end."""
     dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
     """`auto` is float32 on a CPU, else 16 bits. Trained weights are always kept in float32."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -21,12 +22,18 @@ from cppkit_plugins.vlm.steering import towards_keywords
 
 @torch.no_grad()
 def write_plans(
-    backbone: Backbone, queries: Sequence[Query], temperature: float = 0.0, seed: int = 0
+    backbone: Backbone,
+    queries: Sequence[Query],
+    temperature: float = 0.0,
+    seed: int = 0,
+    **decoding: Any,
 ) -> list[Plan | Failure]:
-    settings, tokenizer = backbone.settings, backbone.processor.tokenizer
+    """`decoding` takes the place of the planner's own options."""
+    settings = backbone.settings.model_copy(update=decoding)
+    tokenizer = backbone.processor.tokenizer
     ends = end_tokens(backbone.model, tokenizer)
     backbone.read_ahead(query.image for query in queries)
-    prompt_of = _prompter(backbone)
+    prompt_of = _prompter(backbone, settings.max_tokens)
     results: dict[int, Plan | Failure] = {}
     work: dict[int, tuple[Sample, Prompt]] = {}
     for index, query in enumerate(queries):
@@ -49,7 +56,7 @@ def write_plans(
     return [results[index] for index in range(len(queries))]
 
 
-def _prompter(backbone: Backbone) -> Callable[[Sample], Prompt | Failure]:
+def _prompter(backbone: Backbone, max_tokens: int) -> Callable[[Sample], Prompt | Failure]:
     @cache  # prompts share a frame's work only where they hold the very same tensor
     def embedded(picture: Path) -> tuple[Features, torch.Tensor]:
         features = backbone.features(picture)
@@ -70,7 +77,7 @@ def _prompter(backbone: Backbone) -> Callable[[Sample], Prompt | Failure]:
         if room < 1:
             limit = f"the model takes {backbone.max_length:,} with its reply"
             return Failure(message=f"The prompt has {length:,} tokens, and {limit}.")
-        return Prompt(ids, images, max_tokens=min(backbone.settings.max_tokens, room))
+        return Prompt(ids, images, max_tokens=min(max_tokens, room))
 
     return prompt_of
 

@@ -1,0 +1,107 @@
+"""What files hold, by digest. A run takes a snapshot, so that it sees one version of each."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from cppkit.errors import CppkitError
+
+# Reading a whole video collection on every run would take hours, so large files are sampled.
+WHOLE_FILE_BYTES = 16 * 2**20
+SAMPLES = 64
+SAMPLE_BYTES = 2**16
+
+
+@dataclass
+class _Snapshot:
+    written: Path  # by the run itself, and so free to change
+    seen: dict[Path, tuple[Any, Any]] = field(default_factory=dict)  # a stamp and a digest
+    kept: dict[Path, bytes] = field(default_factory=dict)
+    served: set[Path] = field(default_factory=set)
+
+
+_snapshot: ContextVar[_Snapshot | None] = ContextVar("snapshot", default=None)
+
+
+@contextmanager
+def snapshot(files: Iterable[Path], written: Path) -> Iterator[None]:
+    """Inside the block, these files read as they are now, and no file's digest changes."""
+    taken = _Snapshot(written)
+    for file in files:
+        with suppress(OSError):  # whoever opens it reports why
+            if file.is_file() and (stamp := _stamp(file))[0] <= WHOLE_FILE_BYTES:
+                taken.kept[file] = file.read_bytes()
+                taken.seen[file] = stamp, hashlib.sha256(taken.kept[file]).hexdigest()
+    token = _snapshot.set(taken)
+    try:
+        yield
+    finally:
+        _snapshot.reset(token)
+
+
+def kept_bytes(path: Path) -> bytes | None:
+    """The file as the snapshot holds it, if one does."""
+    if (taken := _snapshot.get()) is None or path not in taken.kept:
+        return None
+    taken.served.add(path)
+    return taken.kept[path]
+
+
+def check_unchanged(paths: Iterable[Path]) -> None:
+    """Frames, models and what a plugin opens itself come from the disk, and not the snapshot."""
+    if (taken := _snapshot.get()) is None:
+        return
+    for path in paths:
+        if path in taken.seen and path not in taken.served and _stamp(path) != taken.seen[path][0]:
+            raise CppkitError(
+                f"{path} changed during the run, so the work in hand was not kept.",
+                "Run the same command again: finished work is kept.",
+            )
+
+
+def content(path: Path) -> Any:
+    """A file's digest, or those of a folder's files by name."""
+    taken = _snapshot.get()
+    if taken and path in taken.seen:
+        return taken.seen[path][1]
+    stamp = _stamp(path)
+    found = _digests(path, stamp)
+    if taken and not path.is_relative_to(taken.written):
+        taken.seen[path] = stamp, found
+    return found
+
+
+def _stamp(path: Path) -> Any:
+    if path.is_dir():
+        files = (file for file in path.rglob("*") if file.is_file())
+        return {file.relative_to(path).as_posix(): _stamp(file) for file in files}
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_size, status.st_mtime_ns
+    return None
+
+
+def _digests(path: Path, stamp: Any) -> Any:
+    if isinstance(stamp, dict):
+        return {name: _digests(path / name, each) for name, each in stamp.items()}
+    with suppress(OSError):
+        if stamp:
+            return _file_digest(path, *stamp)
+    return f"unreadable:{path}"
+
+
+@lru_cache(maxsize=2**17)
+def _file_digest(path: Path, size: int, modified: int) -> str:
+    with path.open("rb") as file:
+        if size <= WHOLE_FILE_BYTES:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+        sampled = hashlib.sha256(str(size).encode())
+        for index in range(SAMPLES):
+            file.seek(index * (size - SAMPLE_BYTES) // (SAMPLES - 1))
+            sampled.update(file.read(SAMPLE_BYTES))
+        return sampled.hexdigest()
