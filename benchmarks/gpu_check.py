@@ -20,8 +20,8 @@ from speed_jobs import backbones
 from cppkit import TrainingPoint
 from cppkit.files import read_rows
 from cppkit.testing import FakeJudge
-from cppkit_plugins.vlm import VLM
-from cppkit_plugins.vlm.weights import read_facts
+from cppkit_plugins.planners.vlm import VLM
+from cppkit_plugins.planners.vlm.weights import read_facts
 
 TRAINING = {"epochs": 2, "batch_size": 14, "rank": 128, "checkpointing": True}
 JUDGED = {"customization_loss": {"judge": FakeJudge(), "every": 4}}

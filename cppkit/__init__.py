@@ -1,5 +1,6 @@
 """Customized procedure planning: from a frame, a task and keywords to the remaining steps."""
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ from cppkit.component.options import Decoding, Options, Runtime
 from cppkit.component.slots import inherited_judge, use
 from cppkit.errors import CppkitError, InputError, check_format
 from cppkit.monitoring import Meter, Monitor, meter, monitor, watching
+from cppkit.moved import Redirect
 from cppkit.protocols import (
     Annotator,
     ChatModel,
@@ -85,6 +87,7 @@ else:
 
 
 __version__ = VERSION
+sys.meta_path.insert(0, Redirect())
 
 __all__ = [
     "MAX_STEPS",

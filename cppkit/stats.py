@@ -19,7 +19,7 @@ RESAMPLES = 2000
 EXACT_GROUPS = 12  # a test tries every swap up to this many groups, and 2**12 random ones beyond
 
 
-class Estimate(Record):
+class Mean(Record):
     """A mean with its 95% interval. No scores give no mean, and one group gives no interval."""
 
     mean: float | None = None
@@ -27,6 +27,9 @@ class Estimate(Record):
     high: float | None = None
     scored: int = 0
     total: int = 0
+
+
+Estimate = Mean  # as it was first released
 
 
 class PairedTest(Record):
@@ -44,14 +47,14 @@ class PairedTest(Record):
         return self.p is not None and self.p < ALPHA
 
 
-def estimate(scores: Sequence[float | None], groups: Sequence[str], seed: int = 0) -> Estimate:
+def estimate(scores: Sequence[float | None], groups: Sequence[str], seed: int = 0) -> Mean:
     """The mean over examples, with a bootstrap interval over groups. None is unscored."""
     sums, sizes = _by_group(scores, groups)
     if not sums:
-        return Estimate(total=len(scores))
+        return Mean(total=len(scores))
     mean = math.fsum(sums) / sum(sizes)
     low, high = _interval(mean, sums, sizes, seed)
-    return Estimate(mean=mean, low=low, high=high, scored=sum(sizes), total=len(scores))
+    return Mean(mean=mean, low=low, high=high, scored=sum(sizes), total=len(scores))
 
 
 def paired_test(

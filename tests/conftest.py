@@ -7,6 +7,8 @@ from hypothesis import settings
 
 from cppkit.cli import main
 
+pytest_plugins = ["tests.browsing"]
+
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
 

@@ -16,7 +16,7 @@ from itertools import combinations
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from cppkit_plugins.crosstask import CrossTask
+from cppkit_plugins.datasets.crosstask import CrossTask
 from tests import labelling
 from tests.loopback import Fault, Loopback
 

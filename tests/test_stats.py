@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from cppkit.stats import Estimate, PairedTest, estimate, paired_test
+from cppkit.stats import Mean, PairedTest, estimate, paired_test
 
 
 def own_videos(count):
@@ -18,8 +18,8 @@ def test_the_mean_is_over_examples_and_leaves_out_the_unscored():
 
 
 def test_no_scores_give_no_mean_and_one_video_no_interval():
-    assert estimate([None], ["a"]) == Estimate(total=1)
-    assert estimate([0, 1], ["a", "a"]) == Estimate(mean=0.5, scored=2, total=2)
+    assert estimate([None], ["a"]) == Mean(total=1)
+    assert estimate([0, 1], ["a", "a"]) == Mean(mean=0.5, scored=2, total=2)
     assert paired_test([None], [1], ["a"]) == PairedTest()
     assert paired_test([1], [0], ["a"]) == PairedTest(difference=1, examples=1, videos=1)
 

@@ -11,7 +11,7 @@ from sklearn.neural_network import MLPClassifier
 
 from cppkit import Case, Encoder
 from cppkit_plugins._scoring.grids import as_grid
-from cppkit_plugins.local_judge.evidence import evidence
+from cppkit_plugins.judges.local.evidence import evidence
 
 # The weights of a non-match and of a match. Within a whole plan, few pairs match.
 COSTS = {

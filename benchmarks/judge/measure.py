@@ -25,8 +25,8 @@ from cppkit import Case, Comparison, Judge
 from cppkit.evaluate.agreement import on_steps
 from cppkit.evaluate.rows import StepRow
 from cppkit_plugins._scoring.grids import as_grid
-from cppkit_plugins.cosine_judge import CosineJudge
-from cppkit_plugins.local_judge import WEIGHTS, LocalJudge
+from cppkit_plugins.judges.cosine import CosineJudge
+from cppkit_plugins.judges.local import WEIGHTS, LocalJudge
 
 
 def main() -> None:

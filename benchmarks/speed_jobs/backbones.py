@@ -15,7 +15,7 @@ from PIL import Image
 
 from cppkit import Example, Query
 from cppkit.text import plan_prompt
-from cppkit_plugins.vlm import VLM
+from cppkit_plugins.planners.vlm import VLM
 from tests.tiny import LLAVA_TEMPLATE, byte_tokenizer
 
 VOCABULARY = 32064

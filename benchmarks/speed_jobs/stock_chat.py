@@ -12,7 +12,7 @@ from cppkit import ChatRequest, Component, Picture, Reply, Usage, meter
 from cppkit_plugins._hf.hub import fetch
 from cppkit_plugins._hf.loading import load_processor
 from cppkit_plugins._hf.vision import use_one_tile
-from cppkit_plugins.transformers_chat.template import prompt_text
+from cppkit_plugins.models.transformers_chat.template import prompt_text
 from speed_jobs.following import Following
 
 

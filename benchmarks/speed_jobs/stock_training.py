@@ -13,8 +13,8 @@ from peft import LoraConfig, get_peft_model
 from cppkit import Example, Monitor
 from cppkit.media import open_image
 from cppkit.text import format_plan
-from cppkit_plugins.vlm import VLM
-from cppkit_plugins.vlm.schedule import share_of_peak
+from cppkit_plugins.planners.vlm import VLM
+from cppkit_plugins.planners.vlm.schedule import share_of_peak
 from speed_jobs.backbones import prompt_for
 
 TARGETS = r".*language_model.*\.(q_proj|k_proj|v_proj|o_proj|gate_proj|up_proj|down_proj)"

@@ -23,11 +23,11 @@ import torch
 
 from cppkit import Example, Monitor, TrainingPoint, watching
 from cppkit.files import read_rows
-from cppkit_plugins.vlm import VLM
-from cppkit_plugins.vlm.backbone import Backbone
-from cppkit_plugins.vlm.loop import fine_tune
-from cppkit_plugins.vlm.schedule import batches
-from cppkit_plugins.vlm.team import Team
+from cppkit_plugins.planners.vlm import VLM
+from cppkit_plugins.planners.vlm.backbone import Backbone
+from cppkit_plugins.planners.vlm.loop import fine_tune
+from cppkit_plugins.planners.vlm.schedule import batches
+from cppkit_plugins.planners.vlm.team import Team
 from speed_jobs import arguments, backbones
 from speed_jobs.harness import empty_cache, figures, race, ratio, require
 from speed_jobs.stock_training import Curve, as_rows, projects, train_stock, train_with_trl

@@ -28,7 +28,7 @@ def command(
     """Write a run's examples for TRL and LLaMA-Factory, and its trained models for a server."""
     from cppkit.cli.console import print_json
     from cppkit.cli.table import say
-    from cppkit.report.export import claim_folder, export_examples
+    from cppkit.export.examples import claim_folder, export_examples
     from cppkit.store import load_results
 
     results = load_results(run)

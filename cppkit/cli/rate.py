@@ -34,9 +34,9 @@ def command(
     """Write a blinded page on which a person judges a run's plans, or read back their answers."""
     from cppkit.cli.console import print_json
     from cppkit.cli.table import say, show_table
-    from cppkit.report.blinding import choose_questions, write_page
+    from cppkit.rating.blinding import choose_questions, write_page
+    from cppkit.rating.unblinding import human_tables, unblind
     from cppkit.report.numbers import count
-    from cppkit.report.unblinding import human_tables, unblind
     from cppkit.store import load_results
 
     results = load_results(run)

@@ -11,7 +11,7 @@ from cppkit.cli.console import out
 from cppkit.records.results import Scale
 from cppkit.report import Report, numbers, remarks, tables
 from cppkit.report.tables import Cell, Table, printable
-from cppkit.stats import Estimate
+from cppkit.stats import Mean
 
 Column = Sequence[Text]  # its heading, and then its cells
 GAP = 2
@@ -93,7 +93,7 @@ def _print(columns: Sequence[Column], labels: int) -> None:
     out.print()
 
 
-def _margin(found: Estimate, scale: Scale) -> str:
+def _margin(found: Mean, scale: Scale) -> str:
     if found.mean is None or found.low is None or found.high is None:
         return ""
     return "±" + numbers.score(max(found.mean - found.low, found.high - found.mean), scale)

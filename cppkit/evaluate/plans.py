@@ -23,10 +23,10 @@ from cppkit.registry import Builder, Registries, discover
 from cppkit.report.columns import mean
 from cppkit.stages.score import Unplanned, describe, named, score_cases, shuffled_pairs
 from cppkit.stages.work import Work
-from cppkit.stats import Estimate, estimate
+from cppkit.stats import Mean, estimate
 
 
-class ScoredMetric(MetricInfo, Estimate):
+class ScoredMetric(MetricInfo, Mean):
     floor: float | None = None  # the mean against other rows' references
 
 

@@ -60,7 +60,7 @@ def check_pixels(width: int, height: int, source: object) -> None:
 
 
 def as_seen(image: "Image") -> "Image":
-    """Turned by its EXIF tag, in sRGB, and on white where it is transparent."""
+    """Rotated by its EXIF tag, in sRGB, and on white where it is transparent."""
     import PIL.Image
     from PIL import ImageOps
 

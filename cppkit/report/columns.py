@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from cppkit.records.plans import Example
 from cppkit.records.results import Results, Scores
-from cppkit.stats import Estimate, PairedTest, estimate, paired_test
+from cppkit.stats import Mean, PairedTest, estimate, paired_test
 
 Column = dict[str, float | None]  # one metric's scores by example id; None is unscored
 
@@ -45,7 +45,7 @@ class Resampler:
     videos: dict[str, str]  # by example id
     seed: int
 
-    def estimate(self, column: Mapping[str, float | None]) -> Estimate:
+    def estimate(self, column: Mapping[str, float | None]) -> Mean:
         return estimate(list(column.values()), [self.videos[id] for id in column], self.seed)
 
     def test(self, a: Column, b: Column, ids: Sequence[str]) -> PairedTest:

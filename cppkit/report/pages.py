@@ -10,21 +10,22 @@ from cppkit.files import read_text
 ASSETS = Path(__file__).with_name("assets")
 
 
-def render_page(name: str, **values: Any) -> str:
+def render_page(name: str, assets: Path = ASSETS, **values: Any) -> str:
+    """`assets` holds the page's own template, style and script."""
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
     environment = Environment(
-        loader=FileSystemLoader(ASSETS),
+        loader=FileSystemLoader([assets, ASSETS]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    script = read_text(ASSETS / "base.js") + read_text(ASSETS / f"{name}.js")
+    script = read_text(ASSETS / "base.js") + read_text(assets / f"{name}.js")
     return environment.get_template(f"{name}.html.jinja").render(
         values,
-        style=read_text(ASSETS / "base.css") + read_text(ASSETS / f"{name}.css"),
+        style=read_text(ASSETS / "base.css") + read_text(assets / f"{name}.css"),
         script=script,
         # The page's policy runs this script and no other, and loads nothing from outside.
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

@@ -5,12 +5,12 @@ from typing import Literal
 from cppkit.records.base import Record
 from cppkit.records.results import Coverage, MetricInfo, Probe
 from cppkit.records.videos import Split
-from cppkit.stats import Estimate, PairedTest
+from cppkit.stats import Mean, PairedTest
 
 Verdict = Literal["uses", "ignores", "unclear"]
 
 
-class MetricSummary(Estimate):
+class MetricSummary(Mean):
     signature: str
     floor: float | None = None  # the mean against other examples' references
 

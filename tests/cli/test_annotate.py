@@ -6,7 +6,7 @@ import pytest
 import cppkit
 from cppkit import Annotation, Step
 from cppkit.annotating import annotate_folder
-from cppkit_plugins.table import Table
+from cppkit_plugins.datasets.table import Table
 from tests.clips import write_clip
 from tests.labelling import tailor
 from tests.loopback import Loopback

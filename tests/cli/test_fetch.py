@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from cppkit.fetch import archives
-from cppkit_plugins.crosstask import CrossTask
+from cppkit_plugins.datasets.crosstask import CrossTask
 from tests.clips import write_clip
 from tests.releases import COIN, CROSSTASK, YOUCOOK2
 

@@ -11,8 +11,8 @@ from transformers import AutoConfig, AutoTokenizer
 
 from cppkit import Case, InputError
 from cppkit_plugins._hf.hub import fetch, pick_device, quiet
+from cppkit_plugins._scoring.batch_cache import BatchCache
 from cppkit_plugins._scoring.grids import Grid
-from cppkit_plugins._scoring.memory import Memory
 
 KEPT_BYTES = 512 * 2**20  # 25,000 steps of the default model
 BATCH_TOKENS = 1024
@@ -37,7 +37,9 @@ class BertScore:
                 "Give a text encoder with safetensors weights, and no more layers than it has.",
             ) from error
         self._tokenizer.model_max_length = min(self._tokenizer.model_max_length, MAX_TOKENS)
-        self._tokens: Memory[str, Grid] = Memory(self._embed, KEPT_BYTES, lambda v: v.nbytes)
+        self._tokens: BatchCache[str, Grid] = BatchCache(
+            self._embed, KEPT_BYTES, lambda v: v.nbytes
+        )
 
     def grids(self, cases: Sequence[Case]) -> list[Grid]:
         # The package crashes on a blank step. Like any text without tokens, it scores zero.

@@ -1,0 +1,1 @@
+"""A run's examples for other trainers, and its trained models for servers."""

@@ -1,0 +1,52 @@
+"""Keeps the import paths of earlier releases working. A package takes its modules along."""
+
+import sys
+from importlib import import_module
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+MOVED = {
+    "cppkit.pipeline.shelf": "cppkit.stages.train",
+    "cppkit.report.blinding": "cppkit.rating.blinding",
+    "cppkit.report.export": "cppkit.export.examples",
+    "cppkit.report.unblinding": "cppkit.rating.unblinding",
+    "cppkit_plugins._published": "cppkit_plugins.datasets._published",
+    "cppkit_plugins._scoring.keywords": "cppkit_plugins.judges._keywords",
+    "cppkit_plugins._scoring.memory": "cppkit_plugins._scoring.batch_cache",
+    "cppkit_plugins.annotators.llm.footage": "cppkit_plugins.annotators.llm.sampled_video",
+    "cppkit_plugins.coin": "cppkit_plugins.datasets.coin",
+    "cppkit_plugins.controls": "cppkit_plugins.planners.controls",
+    "cppkit_plugins.cosine_judge": "cppkit_plugins.judges.cosine",
+    "cppkit_plugins.crosstask": "cppkit_plugins.datasets.crosstask",
+    "cppkit_plugins.distinctive_terms": "cppkit_plugins.labels.distinctive_terms",
+    "cppkit_plugins.exact_judge": "cppkit_plugins.judges.exact",
+    "cppkit_plugins.labels.llm.footage": "cppkit_plugins.labels.llm.media",
+    "cppkit_plugins.litellm_chat": "cppkit_plugins.models.litellm_chat",
+    "cppkit_plugins.llm_annotator": "cppkit_plugins.annotators.llm",
+    "cppkit_plugins.llm_judge": "cppkit_plugins.judges.llm",
+    "cppkit_plugins.llm_labels": "cppkit_plugins.labels.llm",
+    "cppkit_plugins.llm_planners": "cppkit_plugins.planners.llm",
+    "cppkit_plugins.local_judge": "cppkit_plugins.judges.local",
+    "cppkit_plugins.mappers": "cppkit_plugins.metrics.mappers",
+    "cppkit_plugins.reference": "cppkit_plugins.labels.reference",
+    "cppkit_plugins.retrieval": "cppkit_plugins.planners.retrieval",
+    "cppkit_plugins.sentence_encoder": "cppkit_plugins.models.sentence_encoder",
+    "cppkit_plugins.table": "cppkit_plugins.datasets.table",
+    "cppkit_plugins.transformers_chat": "cppkit_plugins.models.transformers_chat",
+    "cppkit_plugins.vlm": "cppkit_plugins.planners.vlm",
+    "cppkit_plugins.youcook2": "cppkit_plugins.datasets.youcook2",
+}
+
+
+class Redirect(MetaPathFinder, Loader):
+    def find_spec(self, fullname: str, path: Any, target: Any = None) -> ModuleSpec | None:
+        for old, new in MOVED.items():
+            if f"{fullname}.".startswith(f"{old}."):
+                return ModuleSpec(fullname, self, loader_state=new + fullname.removeprefix(old))
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        assert module.__spec__
+        sys.modules[module.__name__] = import_module(module.__spec__.loader_state)

@@ -1,0 +1,107 @@
+"""The `llm` annotator: a chat model proposes the task and timed steps of a raw video."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from cppkit import (
+    Annotation,
+    ChatModel,
+    Component,
+    Encoder,
+    Failure,
+    InputError,
+    Registries,
+    Video,
+    hookimpl,
+    use,
+)
+from cppkit.media import duration, sample_frames, subtitles
+from cppkit_plugins.annotators.llm.captions import Captioner
+from cppkit_plugins.annotators.llm.sampled_video import SampledVideo
+from cppkit_plugins.annotators.llm.whole import annotate_whole
+
+_PROMPTS = Path(__file__).parent
+_FEWEST_FRAMES = 8
+
+
+class LLMAnnotator(Component):
+    """Asks a chat model for the task and timed steps of a video, or for the times of known steps.
+
+    A small local model cannot write timed JSON, so it captions one frame at a time instead, and
+    runs of like captions become steps.
+    """
+
+    chat: ChatModel = use("transformers", model="HuggingFaceTB/SmolVLM2-500M-Video-Instruct")
+    """A model that sees pictures or video."""
+
+    method: Literal["auto", "video", "frames", "captions"] = "auto"
+    """`video` sends the file, `frames` sends time-stamped frames in one request, and `captions`
+    asks about each frame. `auto` is `video` if the model takes it, `frames` for any other
+    served model, and `captions` for one that runs in this process."""
+
+    every: float = Field(default=2.0, gt=0)
+    """Seconds between sampled frames. A short video still gets 8, and 2 for each known step."""
+
+    max_frames: int = Field(default=48, ge=1, le=2000)
+    """The most frames of one video. In a longer one they lie further apart."""
+
+    encoder: Encoder = use("sentence-transformers")
+    """Compares captions with each other and with known steps."""
+
+    same_step: float = Field(default=0.75, ge=0, le=1)
+    """Neighbouring captions of at least this cosine are one step. Higher gives more steps."""
+
+    prompt: Path = _PROMPTS / "whole.jinja"
+    """The request of `video` and `frames`."""
+
+    caption_prompt: Path = _PROMPTS / "caption.jinja"
+    """The question about each frame in `captions`."""
+
+    task_prompt: Path = _PROMPTS / "task.jinja"
+    """The question about the task in `captions`."""
+
+    @property
+    def batch_hint(self) -> int:
+        return 1 if self._method == "captions" else getattr(self.chat, "batch_hint", 1)
+
+    def annotate(self, videos: Sequence[Video]) -> list[Annotation | Failure]:
+        prepared = [self._sampled(video) for video in videos]
+        usable = [item for item in prepared if isinstance(item, SampledVideo)]
+        if self._method == "captions":
+            captioner = Captioner(
+                self.chat, self.encoder, self.caption_prompt, self.task_prompt, self.same_step
+            )
+            answers = iter([captioner.annotate(sampled) for sampled in usable])
+        else:
+            answers = iter(annotate_whole(self.chat, self.prompt, usable))
+        return [next(answers) if isinstance(item, SampledVideo) else item for item in prepared]
+
+    @property
+    def _method(self) -> str:
+        if self.method != "auto":
+            return self.method
+        takes_video = getattr(self.chat, "takes_video", None)  # only served models say
+        return "captions" if takes_video is None else "video" if takes_video else "frames"
+
+    def _sampled(self, video: Video) -> SampledVideo | Annotation | Failure:
+        if video.task and any(step.start is not None for step in video.steps):
+            return Annotation(task=video.task, steps=video.steps)
+        if video.media is None:
+            return Failure(kind="media", message=f"{video.id} has no video file.")
+        try:
+            length = duration(video.media)
+            count = max(math.ceil(length / self.every), _FEWEST_FRAMES, 2 * len(video.steps))
+            sends_file = self._method == "video"
+            frames = [] if sends_file else sample_frames(video.media, min(count, self.max_frames))
+            return SampledVideo(video, length, frames, subtitles(video.media))
+        except InputError as error:
+            return Failure(kind="media", message=error.message)
+
+
+@hookimpl
+def cppkit_register(registries: Registries) -> None:
+    registries.annotators.add("llm", LLMAnnotator)

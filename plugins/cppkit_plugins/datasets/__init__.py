@@ -1,0 +1,1 @@
+"""Data sets: the published ones, and a team's own videos and documents."""

@@ -1,0 +1,113 @@
+"""The `table` data set: a team's own videos or photos, listed in a spreadsheet."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from cppkit import Annotation, Component, InputError, Registries, Video, hookimpl, monitor
+from cppkit.media import find_step_list, find_videos, read_step_list
+from cppkit_plugins.datasets.table.editing import begin_table, write_annotations
+from cppkit_plugins.datasets.table.rows import read_rows
+from cppkit_plugins.datasets.table.videos import group_videos
+
+
+class Table(Component):
+    """Your own videos or photos, from a CSV, TSV or JSON Lines file with one row a step.
+
+    Columns: `video`, `task`, `step`, then `start` and `end` or `image`, and optionally `keywords`
+    and `split`. A row without a step takes the step list beside its video.
+    """
+
+    path: Path
+    """The table, whose paths are relative to it; or a folder of videos with step lists."""
+
+    def videos(self) -> list[Video]:
+        videos = _listed_videos(self.path) if self.path.is_dir() else self._tabled_videos()
+        _warn_if_untimed(videos, self.path)
+        spellings: dict[str, str] = {}  # "Make tea" and "make tea" are one task
+        return [
+            video.model_copy(
+                update={"task": spellings.setdefault(video.task.casefold(), video.task)}
+            )
+            for video in videos
+        ]
+
+    def _tabled_videos(self) -> list[Video]:
+        videos = group_videos(read_rows(self.path), self.path.parent)
+        videos = [video if video.steps else _with_step_list(video, self.path) for video in videos]
+        if not videos:
+            raise InputError(f"{self.path} has no steps.", "Add a row for each step.")
+        for video in videos:
+            if not (video.task and video.steps):
+                lacking = "steps" if video.task else "task"
+                raise InputError(
+                    f"{self.path}: the video {video.id} has no {lacking}.",
+                    "Fill in its rows, or let `cppkit annotate` propose what is missing.",
+                )
+        return _without_absent_media(videos, self.path)
+
+    def drafts(self) -> list[Video]:
+        """The videos so far, which may lack a task or steps. A new table is begun."""
+        begin_table(self.path)
+        return group_videos(read_rows(self.path), self.path.parent)
+
+    def record(self, annotations: Mapping[Path, Annotation]) -> None:
+        """Add each video's steps, or fill the empty cells of its rows. No other cell changes."""
+        if annotations:
+            write_annotations(self.path, annotations)
+
+
+def _with_step_list(video: Video, table: Path) -> Video:
+    media = video.media or table.parent / video.id
+    if listed := find_step_list(media):
+        return video.model_copy(update={"steps": read_step_list(listed), "media": media})
+    return video
+
+
+def _warn_if_untimed(videos: list[Video], source: Path) -> None:
+    steps = (step for video in videos for step in video.steps)
+    if any(video.media for video in videos) and all(s.start is None and not s.image for s in steps):
+        monitor().warn(
+            f"No step of {source} has a `start` or an `image`, so its videos give no frames. "
+            "`cppkit annotate` can find the times."
+        )
+
+
+def _listed_videos(folder: Path) -> list[Video]:
+    lists = {media: find_step_list(media) for media in find_videos(folder)}
+    videos = [
+        Video(
+            id=media.relative_to(folder).as_posix(),
+            task=re.sub(r"[_\s-]+", " ", media.stem).strip(),
+            steps=read_step_list(steps),
+            media=media,
+        )
+        for media, steps in lists.items()
+        if steps
+    ]
+    if not videos:
+        raise InputError(
+            f"{folder} has no video with a step list beside it.",
+            "Give the path of a table, or let `cppkit annotate` write one.",
+        )
+    if bare := [media.name for media, steps in lists.items() if not steps]:
+        monitor().warn(
+            f"{len(bare)} of the videos in {folder} have no step list, such as {bare[0]}."
+        )
+    return videos
+
+
+def _without_absent_media(videos: list[Video], table: Path) -> list[Video]:
+    """One missing video is a failure of that video, but a table with none at all has no media."""
+    named = [video.media for video in videos if video.media]
+    if not named or any(media.is_file() for media in named):
+        return videos
+    monitor().warn(
+        f"None of the videos that {table} names exists, such as {named[0]}: they give no frames."
+    )
+    return [video.model_copy(update={"media": None}) for video in videos]
+
+
+@hookimpl
+def cppkit_register(registries: Registries) -> None:
+    registries.datasets.add("table", Table)

@@ -1,0 +1,1 @@
+"""Judges, which say whether two steps are the same action."""

@@ -1,0 +1,1 @@
+"""Keywords for each video, and its plan tailored to them."""

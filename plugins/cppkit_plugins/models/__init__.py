@@ -1,0 +1,1 @@
+"""Chat models and encoders, which other plugins reach through slots."""

@@ -1,0 +1,105 @@
+"""What a failed call means: try again, give up on this item, or stop the run."""
+
+import re
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from json import JSONDecodeError
+from typing import Literal
+
+from cppkit_plugins.models.litellm_chat.keys import Key
+from cppkit_plugins.models.litellm_chat.library import litellm
+
+Cause = Literal[
+    "key", "model", "quota", "rate", "unreachable", "passing", "blocked", "parameter", "request"
+]
+PASSING: tuple[Cause, ...] = ("rate", "unreachable", "passing")
+MAX_DELAY = 900  # seconds; a longer wait is a spent quota
+
+_KEY = re.compile(r"api[ _]key", re.I)
+_MODEL = re.compile(
+    r"model_not_found|(invalid|unknown) model|models?\b.{0,120}(not found|not exist)|pinned to",
+    re.I,
+)
+# Not "exceeded your current quota", which Gemini also says of its limits for a minute.
+_QUOTA = re.compile(
+    r"insufficient_quota|PerDay|per day|limit: 0\b|credit balance|credits are", re.I
+)
+_REFUSAL = re.compile(r"support|unknown|unrecognized|unexpected|not (permitted|allowed)", re.I)
+_PARAMETERS = {
+    "temperature": "temperature",
+    "max_completion_tokens": "max_tokens",  # "use max_completion_tokens instead"
+    "response_format": "response_format",
+    "json_schema": "response_format",
+}
+_DELAY = re.compile(r"(?:retryDelay\W+|(?:try again|retry) in )((?:[\d.]+ ?(?:ms|h|m|s))+)", re.I)
+_TORN = "the response is not JSON"
+_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
+
+
+class Fault(Exception):
+    """A failed call, told in words that hold no key. It keeps no tie to the original error."""
+
+    def __init__(self, error: Exception, key: Key, has_video: bool) -> None:
+        text = key.hide(" ".join(f"{each} {getattr(each, 'body', '')}" for each in _chain(error)))
+        self.said = _TORN if _torn(error) else _gist(key.hide(str(error)))
+        self.delay = _delay(error, text)
+        self.parameter = next((name for word, name in _PARAMETERS.items() if word in text), "")
+        self.cause = self._cause(error, text, has_video)
+        super().__init__(self.said)
+
+    def _cause(self, error: Exception, text: str, has_video: bool) -> Cause:
+        status = getattr(error, "status_code", 500)
+        if any(type(each).__name__ in ("ConnectError", "ConnectTimeout") for each in _chain(error)):
+            return "unreachable"
+        if status == 402 or (status in (400, 403, 429) and _QUOTA.search(text)):
+            return "quota"
+        if status == 429:
+            return "quota" if (self.delay or 0) > MAX_DELAY else "rate"
+        if status in (408, 409) or not 400 <= status < 500 or _torn(error):
+            return "passing"
+        if isinstance(error, litellm.ContentPolicyViolationError):
+            return "blocked"
+        if _MODEL.search(text):
+            return "model"
+        if status == 401 or _KEY.search(text):
+            return "key"
+        # Gemini answers so for a video that is private or gone, which concerns no other item.
+        if status in (403, 404) and not has_video:
+            return "key" if status == 403 else "model"
+        return "parameter" if self.parameter and _REFUSAL.search(text) else "request"
+
+
+def _chain(error: BaseException | None) -> Iterator[BaseException]:
+    for _ in range(10):  # litellm may raise an error from itself
+        if error is not None:
+            yield error
+            error = error.__cause__ or error.__context__
+
+
+def _torn(error: Exception) -> bool:
+    """Half a response, or a page that is none. For Gemini, litellm calls that a bad request."""
+    return any(isinstance(each, JSONDecodeError) for each in _chain(error))
+
+
+def _gist(text: str) -> str:
+    """The server's own words, on one line, without litellm's prefixes or the JSON around them."""
+    if inner := re.search(r"""["']message["']: *(["'])(.+?)(?<!\\)\1""", text):
+        text = inner[2]
+    text = re.sub(r"^(\s*(litellm\.)?\w+(Error|Exception|Timeout)\s*[:-]?)+", "", text)
+    return "".join(filter(str.isprintable, " ".join(text.split())))[:300].rstrip(".")
+
+
+def _delay(error: Exception, text: str) -> float | None:
+    """The wait that the server asked for, in a header or in the body."""
+    headers = getattr(error, "litellm_response_headers", None) or {}
+    if value := headers.get("retry-after"):
+        if re.fullmatch(r"\d+(\.\d+)?", value):
+            return float(value)
+        with suppress(ValueError):
+            return max(float(parsedate_to_datetime(value).timestamp()) - time.time(), 0)
+    if stated := _DELAY.search(text):
+        units = re.findall(r"(\d+(?:\.\d+)?) ?(ms|h|m|s)", stated[1].lower())
+        return sum(float(number) * _SECONDS[unit] for number, unit in units)
+    return None

@@ -1,0 +1,188 @@
+"""A loaded model that answers chat requests, by the fastest path that it can take."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+from jinja2 import TemplateError
+
+from cppkit import ChatRequest, Failure, InputError, Picture, digest, monitor
+from cppkit.media import open_image
+from cppkit_plugins._hf import int8
+from cppkit_plugins._hf.decoding import Completion, Decoder, Prompt, can_decode
+from cppkit_plugins._hf.generating import generate
+from cppkit_plugins._hf.hub import pick_device, quiet
+from cppkit_plugins._hf.loading import (
+    load_config,
+    load_model,
+    load_processor,
+    pick_dtype,
+    sees_images,
+)
+from cppkit_plugins._hf.memory import explaining_memory
+from cppkit_plugins._hf.vision import Vision, splits, use_one_tile
+from cppkit_plugins.models.transformers_chat.template import prompt_text
+
+T = TypeVar("T")
+INT8_WIDTH = 896  # in narrower models, rounding the activations takes the time that int8 saves
+LONGEST_TOKEN = 16  # characters, on average: a longer text is refused before it is tokenized
+KEPT_PICTURES = 64
+
+
+@dataclass(frozen=True)
+class _Encoded:
+    prompt: Prompt
+    text: str
+    pictures: list[Path]
+
+
+class LocalModel:
+    def __init__(
+        self,
+        model: str | Path,
+        precision: str,
+        tiles: bool,
+        seed: int,
+        remote_code: bool,
+        device: str,
+        batch_size: int,
+    ) -> None:
+        self._name, self._seed = model, seed
+        config = load_config(model, remote_code)
+        self._sees = sees_images(config)
+        self._context = getattr(config.get_text_config(), "max_position_embeddings", None) or 2**20
+        self._processor = load_processor(model, remote_code)
+        self._tokenizer = getattr(self._processor, "tokenizer", self._processor)
+        if not (self._processor.chat_template or self._tokenizer.chat_template):
+            raise InputError(
+                f"The model {model} has no chat template.", "Choose an instruction-tuned model."
+            )
+        self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
+        if not tiles:
+            use_one_tile(self._processor, config)
+        shares = can_decode(config) and (splits(config) or not self._sees)
+        device = pick_device(device)
+        load = partial(load_model, model, device, remote_code=remote_code)
+        in_int8 = self._in_int8(precision, config, shares and int8.available(device))
+        used = "int8" if in_int8 else str(pick_dtype(precision, device)).removeprefix("torch.")
+        monitor().notice(f"Loading {model} ({device}, {used}).")
+        with explaining_memory("Choose a smaller model, or a lower precision."):
+            self._model = int8.quantized(partial(load, "stored")) if in_int8 else load(precision)
+        self._decoder = Decoder(self._model, self._tokenizer, batch_size) if shares else None
+        self._vision = None
+        if shares and self._sees:
+            self._vision = Vision(self._model, self._processor, cache_gb=0)  # replies are cached
+        self._seen: dict[str, tuple[list[int], torch.Tensor]] = {}
+
+    def _in_int8(self, precision: str, config: Any, possible: bool) -> bool:
+        if precision == "int8" and not possible:
+            raise InputError(
+                f"The model {self._name} cannot run in int8 here.",
+                "That takes an x86 CPU and a Llama-like model. Set precision to auto.",
+            )
+        if precision == "auto":
+            return possible and bool(config.get_text_config().hidden_size >= INT8_WIDTH)
+        return precision == "int8"
+
+    def answer(self, requests: Sequence[ChatRequest]) -> Iterator[tuple[int, Completion | Failure]]:
+        """Each request's index and reply, in the order in which they finish."""
+        with explaining_memory("Lower its batch_size, or choose a smaller model."):
+            results = [self._encode(request) for request in requests]
+            yield from ((at, one) for at, one in enumerate(results) if isinstance(one, Failure))
+            ready = {at: one for at, one in enumerate(results) if isinstance(one, _Encoded)}
+            places = list(ready)
+            for at, completion in self._write(list(ready.values())):
+                yield places[at], completion
+
+    def _write(self, batch: list[_Encoded]) -> Iterator[tuple[int, Completion]]:
+        if self._decoder:
+            yield from self._decoder.as_finished([each.prompt for each in batch])
+            return
+        for with_pictures in (True, False):  # processors refuse a batch that mixes the two
+            group = {i: e for i, e in enumerate(batch) if bool(e.pictures) == with_pictures}
+            if group:
+                texts = [each.text for each in group.values()]
+                inputs = self._inputs(texts, [each.pictures for each in group.values()])
+                prompts = [each.prompt for each in group.values()]
+                done = generate(self._model, self._tokenizer, inputs, prompts)
+                yield from zip(group, done, strict=True)
+
+    def _encode(self, request: ChatRequest) -> _Encoded | Failure:
+        parts = [part for message in request.messages for part in message.parts]
+        pictures = [part.path for part in parts if isinstance(part, Picture)]
+        if pictures and not self._sees:
+            raise InputError(
+                f"The model {self._name} reads text only, and was given a picture.",
+                "Choose an image-text model. To plan with this one, use describe-then-plan.",
+            )
+        too_long = Failure(message=f"the prompt exceeds the model's {self._context:,} tokens")
+        if sum(len(part) for part in parts if isinstance(part, str)) > self._longest:
+            return too_long
+        try:
+            text = prompt_text(request, self._processor, self._tokenizer)
+            ids, images = self._tokens(text, pictures)
+        except TemplateError as error:
+            return Failure(message=f"the model's chat template refuses the request: {error}")
+        except InputError as error:
+            return Failure(kind="media", message=error.message)
+        if len(ids) >= self._context:
+            return too_long
+        prompt = Prompt(
+            ids,
+            images,
+            max_tokens=min(request.max_tokens, self._context - len(ids)),
+            temperature=request.temperature,
+            seed=int(digest(self._seed, text)[:15], 16),
+            stop=_after(request.prefill, request.stop),
+            watch=_after(request.prefill, request.watch),
+        )
+        return _Encoded(prompt, text, pictures)
+
+    @property
+    def _longest(self) -> int:
+        return self._context * LONGEST_TOKEN
+
+    def _tokens(self, text: str, pictures: list[Path]) -> tuple[list[int], list[torch.Tensor]]:
+        if self._vision is None:
+            return self._inputs([text], [pictures])["input_ids"][0].tolist(), []
+        seen = [self._see(self._vision, picture) for picture in pictures]
+        runs = (tokens for tokens, _ in seen)
+        ids: list[int] = []
+        for token in self._inputs([text], [])["input_ids"][0].tolist():
+            ids += next(runs) if token == self._model.config.image_token_id else [token]
+        return ids, [features for _, features in seen]
+
+    def _inputs(self, texts: list[str], pictures: list[list[Path]]) -> Any:
+        has_start = texts[0].startswith(self._tokenizer.bos_token or "\0")
+        options = {
+            "text": texts,
+            "add_special_tokens": self._sees and not has_start,
+            "padding": True,
+            "padding_side": "left",
+            "return_tensors": "pt",
+        }
+        with quiet():
+            if not any(pictures):
+                return self._tokenizer(**options).to(self._model.device)
+            images = [[open_image(path) for path in paths] for paths in pictures]
+            inputs = self._processor(images=images, **options)
+        return inputs.to(self._model.device, dtype=self._model.dtype)
+
+    @torch.inference_mode()
+    def _see(self, vision: Vision, picture: Path) -> tuple[list[int], torch.Tensor]:
+        """A picture's tokens and features. Recent ones are kept, so that prompts share them."""
+        key = digest(picture)
+        if key not in self._seen:
+            features = vision.features(picture)
+            self._seen[key] = vision.tokens(features.size), vision.project(features)
+        self._seen[key] = self._seen.pop(key)
+        if len(self._seen) > KEPT_PICTURES:
+            del self._seen[next(iter(self._seen))]
+        return self._seen[key]
+
+
+def _after(prefill: str, hook: Callable[[str], T] | None) -> Callable[[str], T] | None:
+    return None if hook is None else lambda text: hook(prefill + text)

@@ -1,0 +1,1 @@
+"""Planners, and the controls that they have to beat."""

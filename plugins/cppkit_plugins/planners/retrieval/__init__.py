@@ -1,0 +1,104 @@
+"""The `retrieval` planner: the strong, cheap baseline that a fine-tuned model has to beat."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from pydantic import Field
+
+from cppkit import (
+    Component,
+    Encoder,
+    Example,
+    Failure,
+    InputError,
+    Plan,
+    Query,
+    Registries,
+    Runtime,
+    hookimpl,
+    use,
+)
+
+if TYPE_CHECKING:
+    from cppkit_plugins.planners.retrieval.frames import FrameEncoder
+    from cppkit_plugins.planners.retrieval.memory import Memory
+
+
+class Retrieval(Component):
+    """Plans with the steps of the task's training plans, weighted by frame and keywords."""
+
+    encoder: Encoder = use("sentence-transformers")
+    """Embeds steps, to tell which of them agree."""
+    frame_model: str | Path = "facebook/dinov2-small"
+    """A vision transformer that takes pictures of any size: a hub name, or a folder."""
+    temperature: float = Field(default=1.0, gt=0)
+    """The lower, the more the training frames that look most alike count."""
+    threshold: float = Field(default=0.6, gt=0, lt=1)
+    """The cosine at which two steps agree."""
+    memory: Path | None = None
+    """The stored training examples, which training sets."""
+    device: Runtime[str] = "auto"
+
+    @property
+    def batch_hint(self) -> int:
+        return 64
+
+    def fit(self, train: Sequence[Example], validation: Sequence[Example], workdir: Path) -> Self:
+        from cppkit_plugins.planners.retrieval.memory import store
+
+        if not train:
+            raise InputError(
+                "There are no training examples to retrieve from.",
+                "Give the data set a training split, or leave out the `retrieval` planner.",
+            )
+        store(workdir / "memory", train, self._frames)
+        return self.model_copy(update={"memory": workdir / "memory"})
+
+    def plan(self, queries: Sequence[Query]) -> list[Plan | Failure]:
+        from cppkit_plugins.planners.retrieval.composing import compose
+
+        plans: list[Plan | Failure] = []
+        for query in queries:
+            try:
+                frame = self._frame(query)
+            except InputError as error:
+                plans.append(Failure(kind="media", message=error.message))
+                continue
+            neighbours = self._memory.neighbours(query, frame, self.temperature)
+            carriers = [self._memory.carriers(query.task, keyword) for keyword in query.keywords]
+            steps = compose(query, neighbours, carriers, self.encoder, self.threshold)
+            plans.append(Plan(steps=steps))
+        return plans
+
+    def nearest(self, queries: Sequence[Query], k: int) -> list[list[Example]]:
+        """The training examples most like each query, the best first: an `llm` planner's shots."""
+        found = (self._memory.neighbours(q, self._frame(q), self.temperature) for q in queries)
+        return [[example for example, _ in neighbours[:k]] for neighbours in found]
+
+    def _frame(self, query: Query) -> Any:
+        seeing = query.image is not None and self._memory.has_frames
+        return self._frames.embed([query.image])[0] if query.image and seeing else None
+
+    @cached_property
+    def _frames(self) -> "FrameEncoder":
+        from cppkit_plugins.planners.retrieval.frames import FrameEncoder
+
+        return FrameEncoder(self.frame_model, self.device)
+
+    @cached_property
+    def _memory(self) -> "Memory":
+        from cppkit_plugins.planners.retrieval.memory import load
+
+        if self.memory is None:
+            raise InputError(
+                "The retrieval planner has to learn from training videos first.",
+                "Use it in a pipeline, and then give its folder: <run>/planners/<name>.",
+            )
+        return load(self.memory, self.encoder)
+
+
+@hookimpl
+def cppkit_register(registries: Registries) -> None:
+    registries.planners.add("retrieval", Retrieval)

@@ -1,0 +1,162 @@
+"""The training windows, and how much each of them says about a query."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cppkit import Encoder, Example, Query
+from cppkit.files import replacing
+from cppkit.text import mentions, stems
+from cppkit_plugins.planners._examples import load_examples, save_examples
+from cppkit_plugins.planners.retrieval.frames import FrameEncoder, Vectors
+
+NEIGHBOURS = 48
+CARRIERS = 96
+PHASES = 5  # the first step, three thirds of the way, and the last step
+RIDGE = 1.0
+KEPT = 4096  # answers that each cache holds
+SHARED_KEYWORD = 1.2  # a window counts this many times more for each keyword that it mentions
+OWN_TASK = 20.0  # and a step with a keyword, for being of the query's task
+
+
+class Placed(NamedTuple):
+    """A training step, with how far through its video it came."""
+
+    text: str
+    video: str
+    task: str
+    place: float
+
+
+def done(window: Example) -> float:
+    return window.step / (window.step + len(window.generic))
+
+
+def placed(window: Example) -> list[Placed]:
+    before = done(window)
+    share = (1 - before) / len(window.customized)
+    return [
+        Placed(text, window.video, window.task, before + (index + 0.5) * share)
+        for index, text in enumerate(window.customized)
+    ]
+
+
+class _Task:
+    """One task's windows, indexed so that a query does not have to read them all."""
+
+    def __init__(self, indices: list[int], windows: list[Example], frames: Vectors) -> None:
+        self.indices = np.array(indices)
+        self.frames = frames[indices]
+        self._places: dict[str, list[int]] = defaultdict(list)
+        for place, index in enumerate(indices):
+            for step in windows[index].customized:
+                self._places[step].append(place)
+        self._by_stem: dict[str, list[str]] = defaultdict(list)
+        for step in self._places:
+            for stem in set(stems(step)):
+                self._by_stem[stem].append(step)
+        self.mentioning = lru_cache(KEPT)(self._mentioning)
+
+    def _mentioning(self, keyword: str) -> NDArray[np.intp]:
+        """The places, in `indices`, of the windows that mention a keyword."""
+        near = {step for stem in stems(keyword) for step in self._by_stem.get(stem, [])}
+        places = {at for step in near if mentions(step, keyword) for at in self._places[step]}
+        return np.fromiter(places, np.intp)
+
+
+class Memory:
+    def __init__(self, windows: list[Example], frames: Vectors, encoder: Encoder) -> None:
+        self._windows = windows
+        self._encoder = encoder
+        self.has_frames = frames.size > 0
+        tasks = defaultdict(list)
+        for index, window in enumerate(windows):
+            tasks[window.task].append(index)
+        self._tasks = {name: _Task(indices, windows, frames) for name, indices in tasks.items()}
+        self.carriers = lru_cache(KEPT)(self._carriers)
+        self._stand_in = lru_cache(KEPT)(self._nearest_task)
+        self._by_stem: dict[str, list[Placed]] = defaultdict(list)
+        longest = {window.video: window for window in sorted(windows, key=lambda w: -w.step)}
+        for step in (step for window in longest.values() for step in placed(window)):
+            for stem in set(stems(step.text)):
+                self._by_stem[stem].append(step)
+        # A task has few frames, but "just begun" and "nearly done" look alike across tasks.
+        self._phases = np.array([_phase(window) for window in windows])
+        phases = np.eye(PHASES)[self._phases]
+        self._prior = phases.mean(0)
+        self._centre = frames.mean(0)
+        centred = frames - self._centre
+        gram = centred.T @ centred + RIDGE * np.eye(frames.shape[1])
+        self._readout = np.linalg.solve(gram, centred.T @ (phases - self._prior))
+        counts = np.array([len(window.keywords) for window in windows])
+        self._phases_by_keywords = {int(n): phases[counts == n].sum(0) for n in set(counts)}
+
+    def neighbours(
+        self, query: Query, frame: Vectors | None, temperature: float
+    ) -> list[tuple[Example, float]]:
+        """The windows of the query's task, or of the nearest, with weights, the greatest first."""
+        task = self._tasks.get(query.task) or self._tasks[self._stand_in(query.task)]
+        indices = task.indices
+        scores = np.log(self._phase_evidence(query, frame)[self._phases[indices]])
+        if frame is not None:
+            scores += task.frames @ frame / temperature
+        shared = np.zeros(len(indices))
+        for keyword in query.keywords:
+            shared[task.mentioning(keyword)] += 1
+        scores += shared * np.log(SHARED_KEYWORD)
+        best = np.argsort(-scores, kind="stable")[:NEIGHBOURS]
+        weights = np.exp(scores[best] - scores.max())
+        return [(self._windows[indices[i]], float(w)) for i, w in zip(best, weights, strict=True)]
+
+    def _carriers(self, task: str, keyword: str) -> list[tuple[Placed, float]]:
+        """Training steps of any task that mention a keyword, with weights."""
+        having = (self._by_stem.get(stem, []) for stem in stems(keyword))
+        steps = [s for s in min(having, key=len, default=[]) if mentions(s.text, keyword)]
+        steps.sort(key=lambda step: step.task != task)
+        return [(step, OWN_TASK if step.task == task else 1.0) for step in steps[:CARRIERS]]
+
+    def _phase_evidence(self, query: Query, frame: Vectors | None) -> Vectors:
+        """How much likelier each phase is than usual, given the frame and the keywords' number.
+
+        Where windows keep only the keywords still to be served, fewer are left near the end.
+        """
+        prior = self._prior + 0.01
+        alike = self._phases_by_keywords.get(len(query.keywords), np.zeros(PHASES))
+        evidence = (alike + PHASES * prior) / (alike.sum() + PHASES)
+        if frame is not None:
+            seen = self._prior + (frame - self._centre) @ self._readout
+            evidence *= np.clip(seen, 0.02, None) / prior
+        return np.asarray(evidence / prior)
+
+    def _nearest_task(self, task: str) -> str:
+        tasks = sorted(self._tasks)
+        vectors = np.asarray(self._encoder.embed([task, *tasks]))
+        return tasks[int(np.argmax(vectors[1:] @ vectors[0]))]
+
+
+def store(folder: Path, train: Sequence[Example], frames: FrameEncoder) -> None:
+    """Keep each window once, under the most keywords that it has."""
+    by_size = sorted(train, key=lambda example: len(example.keywords))
+    windows = [window for _, window in sorted({(e.video, e.step): e for e in by_size}.items())]
+    images = [window.image for window in windows if window.image]
+    vectors = frames.embed(images) if len(images) == len(windows) else np.zeros((len(windows), 0))
+    save_examples(windows, folder / "windows.jsonl")
+    with replacing(folder / "frames.npy") as temporary:
+        np.save(temporary, vectors)
+
+
+def load(folder: Path, encoder: Encoder) -> Memory:
+    windows = load_examples(folder / "windows.jsonl")
+    return Memory(windows, np.load(folder / "frames.npy"), encoder)
+
+
+def _phase(window: Example) -> int:
+    if len(window.generic) == 1:
+        return PHASES - 1
+    way = window.step / (window.step + len(window.generic) - 1)
+    return 1 + int(way * (PHASES - 2)) if window.step else 0

@@ -1,0 +1,114 @@
+"""The planners. They import torch only once they are put to work."""
+
+import gc
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from cppkit import Example, Failure, InputError, Plan, Query
+from cppkit_plugins._hf.memory import explaining_memory
+from cppkit_plugins.planners.vlm.judging import rehearse_judge
+from cppkit_plugins.planners.vlm.options import Llava15Training, LlavaNextTraining, Settings
+from cppkit_plugins.planners.vlm.team import join, world_size
+
+if TYPE_CHECKING:
+    from cppkit_plugins.planners.vlm.backbone import Backbone
+
+
+class VLM(Settings):
+    """Any image-text model in transformers, as it comes or fine-tuned on the training examples."""
+
+    @property
+    def batch_hint(self) -> int:
+        return 64 * world_size()
+
+    def plan(self, queries: Sequence[Query]) -> list[Plan | Failure]:
+        with join(self.device).leading(self._for_followers(), "plan_share", queries):
+            return self.plan_share(queries)
+
+    def fit(self, train: Sequence[Example], validation: Sequence[Example], workdir: Path) -> Self:
+        if self.train is None:
+            return self
+        if not train:
+            raise InputError(
+                "There are no training examples to fine-tune on.",
+                "Give the data set a training split, or set `train: null` to plan zero-shot.",
+            )
+        work = train, validation, workdir.absolute()
+        with join(self.device).leading(self._for_followers(), "fit_share", *work):
+            weights = self.fit_share(*work)
+        trained = {"train": None, "weights": weights, "prompt": weights / "prompt.jinja"}
+        return self.model_copy(update=trained)
+
+    def export(self, folder: Path) -> None:
+        from cppkit_plugins.planners.vlm.export import export
+
+        export(self, folder)
+
+    def rehearse(self, train: Sequence[Example], queries: Sequence[Query]) -> None:
+        if self.train:
+            rehearse_judge(train, self.train, self.seed)
+
+    def follow(self) -> None:
+        join(self.device).follow()
+
+    def dismiss(self) -> None:
+        join(self.device).dismiss()
+
+    def plan_share(self, queries: Sequence[Query]) -> list[Plan | Failure]:
+        """Plan this process's part of the queries, and collect the other parts."""
+        from cppkit_plugins.planners.vlm.writing import write_plans
+
+        team = join(self.device)
+        with explaining_memory("Set four_bit: true, or choose a smaller model."):
+            plans = write_plans(self._backbone, team.share(queries))
+        return [plan for part in team.gather(plans) for plan in part]
+
+    def fit_share(
+        self, train: Sequence[Example], validation: Sequence[Example], workdir: Path
+    ) -> Path:
+        """Do this process's part of the training, and give the folder of what was learnt."""
+        from cppkit_plugins.planners.vlm.backbone import Backbone
+        from cppkit_plugins.planners.vlm.loop import fine_tune
+
+        team = join(self.device)
+        with explaining_memory(
+            "Lower train.tokens_per_pass, set train.checkpointing: true, use train.method: lora "
+            "with four_bit: true, or shard over several GPUs with train.fsdp: true."
+        ):
+            weights = fine_tune(Backbone.load(self, team.device), train, validation, workdir, team)
+        gc.collect()  # the adapters refer to themselves, and would keep the model on the GPU
+        return weights
+
+    @cached_property
+    def _backbone(self) -> "Backbone":
+        from cppkit_plugins.planners.vlm.backbone import Backbone
+
+        return Backbone.load(self, join(self.device).device)
+
+    def _for_followers(self) -> Self:
+        """Only rank 0 asks the judge, which may hold things that cannot be sent."""
+        if not (self.train and self.train.customization_loss):
+            return self.model_copy()
+        loss = self.train.customization_loss.model_copy(update={"judge": None})
+        train = self.train.model_copy(update={"customization_loss": loss})
+        return self.model_copy(update={"train": train})
+
+
+class Llava15(VLM):
+    """The paper's planner on LLaVA-1.5 13B: LoRA for three epochs. `train: null` is zero-shot."""
+
+    model: str | Path = "llava-hf/llava-1.5-13b-hf"
+    """A name on the Hugging Face hub, or a folder."""
+    train: Llava15Training | None = Llava15Training()
+    """How to fine-tune. With `null`, the model plans as it is."""
+
+
+class LlavaNext(Llava15):
+    """The paper's planner on LLaVA-NeXT 7B: all weights for four epochs, or else zero-shot."""
+
+    model: str | Path = "llava-hf/llava-v1.6-vicuna-7b-hf"
+    """A name on the Hugging Face hub, or a folder."""
+    train: LlavaNextTraining | None = LlavaNextTraining()
+    """How to fine-tune. With `null`, the model plans as it is."""

@@ -1,0 +1,179 @@
+import csv
+import json
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import cppkit
+from cppkit import Annotation, InputError, Step
+from cppkit_plugins.datasets.table import Table
+from tests.releases import write_files
+
+HEAD = "video,task,start,end,step\n"
+CLEAN = HEAD + "a.mp4,make tea,0,83.5,boil water\na.mp4,make tea,83.5,90,pour\n"
+JSON_ROWS = [
+    {"video": "a.mp4", "task": "make tea", "start": 0, "end": 83.5, "step": "boil water"},
+    {"Video": "a.mp4", "task": None, "start": "1:23.5", "end": 90, "step": "pour"},
+]
+
+
+def read(tmp_path, text, name="steps.csv", **files):
+    write_files(tmp_path, {name: text, "a.mp4": "", **files})
+    return Table(path=tmp_path / name).videos()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace(",", "\t"),
+        "sep=;\n" + CLEAN.replace(",", ";").replace("83.5", "83,5"),
+        CLEAN.replace("83.5", '"83,5"'),
+        CLEAN.replace("83.5", "00:01:23.500").replace(",90", ",1:30"),
+        "Our videos, March,,\n\n" + CLEAN.replace("\n", ",,\n,,,\n"),
+        CLEAN.replace(HEAD, " Video File , TASK,Start time (s),End (s),Step\n"),
+        CLEAN.replace(HEAD, "Video,Task (required),From,To [mm:ss],Step\n"),
+        CLEAN.replace("a.mp4,make tea,83.5", "a,make tea,83.5"),
+        CLEAN.replace("a.mp4,make tea,83.5", ",,83.5"),
+        CLEAN.replace("a.mp4", ".\\a.mp4", 1),
+        HEAD + "a.mp4,make tea,83.5,90,pour\n" + HEAD + "a.mp4,Make Tea,0,83.5,boil water\n",
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
+    (video,) = read(tmp_path, text)
+    assert (video.id, video.task, video.media) == ("a.mp4", "make tea", tmp_path / "a.mp4")
+    assert video.steps == [
+        Step(text="boil water", start=0, end=83.5),
+        Step(text="pour", start=83.5, end=90),
+    ]
+
+
+def test_json_lines_read_as_csv_does(tmp_path):
+    assert read(tmp_path, "\n".join(map(json.dumps, JSON_ROWS)), "s.jsonl") == read(tmp_path, CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (HEAD + "a.mp4,tea,soon,,pour", "row 2: 'soon' is not a time"),
+        (HEAD + "\na.mp4,tea,9,3,pour", "row 3: the step ends at 3, before"),
+        (HEAD + "a.mp4,tea,0,1,pour, then stir", "row 2: it has more cells"),
+        (HEAD + 'a.mp4,tea,0,1,"pour\na.mp4,tea,1,2,stir', "row 2: a quotation mark"),
+        (HEAD + 'a.mp4,tea,"1,250",,pour', "row 2: the time 1,250 may be"),
+        (
+            "video;task;start;step\na.mp4;tea;0,5;boil\na.mp4;tea;1.250;pour",
+            "row 3: the time 1.250",
+        ),
+        (HEAD + "a.mp4,tea,00:05:00,01:23:00,pour", "may be 0:05 as a spreadsheet"),
+        (HEAD + "a.mp4,tea,0:00:00,0:12:00,boil\na,tea,0:45:00,1:00,pour", "may be 0:12 as"),
+        (CLEAN.replace("start", "Time"), "row 1: the column 'Time' .* 'start'"),
+        ("video,task,step,description\na,tea,1,boil\na,tea,2,pour", "row 2: .* only numbers"),
+        (CLEAN + "a.mp4,make coffee,95,,stir", "row 4: the task is 'make coffee' here .* row 2"),
+        (HEAD + "a.mp4,tea,0,1,", "row 2: the step's text is missing"),
+        (HEAD + "#NAME?,tea,0,1,pour", "row 2: a spreadsheet took the video"),
+        (HEAD + ",tea,0,1,pour", "row 2: the video is missing"),
+        (HEAD + "a.mp4,,0,1,pour", "a.mp4 has no task"),
+        (CLEAN.replace("start", "strat"), "row 1: .*did you mean 'start'"),
+        (CLEAN.replace("start", "start (ms)"), "row 1: the column 'start \\(ms\\)' is unknown"),
+        (CLEAN.replace("end", "Start"), "row 1: both 'start' and 'Start'"),
+        ("video,task,step,split\na,tea,pour,later", "row 2: the split 'later'"),
+        ("video,task,step,split\na,tea,boil,train\na,tea,pour,test", "row 3: the split is 'test'"),
+        ("video,task,step,keywords\na,tea,pour,[1]", "row 2: the keywords"),
+        (CLEAN.removeprefix(HEAD), "no header row"),
+        pytest.param(HEAD + "a.mp4,tea,0,1,stir\n" * 501, "row 502: .* limit of 500", id="long"),
+    ],
+)
+def test_what_is_wrong_or_ambiguous_is_named_with_file_and_row(tmp_path, text, cause):
+    with pytest.raises(InputError, match=f"steps.csv.*{cause}"):
+        read(tmp_path, text)
+
+
+def test_other_cells_settle_whether_a_comma_is_a_decimal_mark(tmp_path):
+    (video,) = read(tmp_path, "video;task;start;end;step\na.mp4;tea;1,250;83,500;pour")
+    assert (video.steps[0].start, video.steps[0].end) == (1.25, 83.5)
+
+
+def test_images_keywords_and_splits_are_gathered_over_a_videos_rows(tmp_path):
+    text = "video,task,step,Photo,Keywords (optional),split,notes\n"
+    text += "v1,tea,boil,p/1.jpg,Mint; honey,,x\n"
+    (video,) = read(tmp_path, text + 'v1,tea,pour,N/A,"[""mint"", ""a; b""]",Val,y')
+    assert [step.image for step in video.steps] == [tmp_path / "p/1.jpg", None]
+    assert [keyword.text for keyword in video.keywords] == ["Mint", "honey", "a; b"]
+    assert (video.media, video.split) == (None, "validation")
+
+
+def test_an_untimed_step_stays_behind_the_row_above_it(tmp_path):
+    (video,) = read(tmp_path, HEAD + "a.mp4,tea,9,,pour\na.mp4,tea,,,stir\na.mp4,tea,1,,boil")
+    assert video.plan == ["boil", "pour", "stir"]
+
+
+def test_a_video_may_be_a_bare_name_an_address_or_missing(tmp_path):
+    rows = "a,tea,0,,boil\nhttps://youtu.be/x,tea,0,,boil\nlost.mp4,tea,0,,boil"
+    bare, address, lost = read(tmp_path, HEAD + rows)
+    assert (bare.media, lost.media) == (tmp_path / "a.mp4", tmp_path / "lost.mp4")
+    assert (address.media, address.url) == (None, "https://youtu.be/x")
+
+
+def test_a_misspelt_bare_name_keeps_a_path_to_report(tmp_path):
+    first, second = read(tmp_path, HEAD + "a,Make tea,0,,boil\ncofee,make tea,0,,boil")
+    assert (second.media, second.task) == (tmp_path / "cofee", first.task)
+
+
+def test_videos_without_any_time_are_warned_of(tmp_path, caplog):
+    read(tmp_path, "video,task,when,step\na.mp4,tea,0:05,boil")
+    assert "No step of" in caplog.text
+
+
+def test_times_replace_marks_of_an_empty_cell(tmp_path):
+    read(tmp_path, HEAD + "a.mp4,tea,-,n/a,boil")
+    table, steps = Table(path=tmp_path / "steps.csv"), [Step(text="boil", start=1, end=2)]
+    table.record({tmp_path / "a.mp4": Annotation(task="tea", steps=steps)})
+    assert table.videos()[0].steps == steps
+
+
+@pytest.mark.parametrize("name", ["lost.mp4", "lost"])
+def test_a_table_without_any_of_its_videos_has_no_media_and_says_so(tmp_path, caplog, name):
+    assert read(tmp_path, f"{HEAD}{name},tea,0,,boil")[0].media is None
+    assert "they give no frames" in caplog.text
+
+
+def test_a_step_list_beside_a_video_serves_a_row_or_a_folder(tmp_path):
+    (video,) = read(tmp_path, "video,task\na.mp4,tea", **{"a.txt": "0:00 Boil\n0:07 Pour"})
+    assert video.steps == [Step(text="Boil", start=0, end=7), Step(text="Pour", start=7)]
+    write_files(tmp_path, {"b/fold_a_shirt.mov": "", "b/fold_a_shirt.txt": "0:01 Lay it flat"})
+    (video,) = Table(path=tmp_path / "b").videos()
+    assert (video.task, video.plan) == ("fold a shirt", ["Lay it flat"])
+
+
+@given(st.text("=+-@';,\" aé", min_size=1).map(lambda text: " ".join(text.split())).filter(bool))
+def test_written_text_is_no_formula_and_reads_back_unchanged(text):
+    with tempfile.TemporaryDirectory() as name:
+        media = write_files(Path(name), {f"{text}.mp4": ""}) / f"{text}.mp4"
+        table = Table(path=Path(name) / "steps.csv")
+        table.drafts()
+        table.record({media: Annotation(task=text, steps=[Step(text=text, start=1.5)])})
+        (video,) = table.videos()
+        rows = list(csv.reader(table.path.read_text("utf-8-sig").splitlines()))
+    assert (video.media, video.task, video.plan) == (media, text, [text])
+    assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row)
+
+
+def test_a_file_name_is_written_exactly(tmp_path):
+    media = write_files(tmp_path, {"a  b\u202f.mp4": ""}) / "a  b\u202f.mp4"
+    table = Table(path=tmp_path / "steps.tsv")
+    table.drafts()
+    table.record({media: Annotation(task="tea", steps=[Step(text="boil", start=0)])})
+    assert table.videos()[0].media == media
+
+
+def test_three_hundred_tasks_of_one_video_each_run(tmp_path):
+    rows = (f"v{n},fix part {n},{verb} part {n}" for n in range(300) for verb in ("open", "close"))
+    pipeline = "dataset: {use: table, path: s.csv}\njudge: exact\nplanners: {each: keywords-only}"
+    write_files(tmp_path, {"s.csv": "video,task,step\n" + "\n".join(rows), "p.yaml": pipeline})
+    cppkit.run(tmp_path / "p.yaml")
+    examples = json.loads((tmp_path / "runs/p/report.json").read_text())["dataset"]["examples"]
+    assert (sum(examples.values()), examples["test"]) == (600, 180)

@@ -1,0 +1,22 @@
+from cppkit import ChatRequest, Message, Monitor
+from cppkit_plugins.models.litellm_chat import LiteLLMChat
+
+KEY = "made-up-0123456789abcdef"
+
+
+class Listener(Monitor):
+    def __init__(self):
+        self.heard = []
+        self.notice = self.warn = self.heard.append
+
+
+def chat(spec):
+    return LiteLLMChat(**{name: value for name, value in spec.items() if name != "use"})
+
+
+def request(*parts, **options):
+    return ChatRequest(messages=[Message(parts=list(parts or ["Hi"]))], **options)
+
+
+def numbered(count):
+    return [request(str(number)) for number in range(count)]

@@ -1,0 +1,137 @@
+import io
+import threading
+
+import pytest
+from PIL import Image
+from pydantic import BaseModel
+
+from cppkit import InputError, Picture, Reply, watching
+from tests.loopback import Fault, Raw
+from tests.plugins.models.litellm_chat.talking import Listener, chat, numbered, request
+
+
+class Count(BaseModel):
+    eggs: int
+
+
+def test_replies_come_back_in_order_and_a_rerun_makes_no_call(server, spec):
+    server.answer = lambda call: f"Reply {call.text}"
+    expected = [Reply(text=f"Reply {n}", model=spec()["model"]) for n in range(5)]
+    assert chat(spec()).complete(numbered(5)) == expected
+    assert chat(spec(concurrency=2, timeout=9)).complete(numbered(5)) == expected
+    assert len(server.calls) == 5
+
+
+def test_identical_requests_are_one_call(server):
+    replies = chat(server.openai()).complete([request("a"), request("b"), request("a")])
+    assert (len(replies), len(server.calls)) == (3, 2)
+
+
+def test_concurrency_is_reached_and_never_passed(server):
+    together = threading.Barrier(3, timeout=60)
+    server.answer = lambda call: str(together.wait())
+    replies = chat(server.openai(concurrency=3, retries=0)).complete(numbered(9))
+    assert all(isinstance(reply, Reply) for reply in replies)
+    assert server.peak == 3
+
+
+@pytest.mark.parametrize(
+    ("fault", "kind"),
+    [(Fault.EMPTY, "empty"), (Fault.BLOCKED, "blocked"), (Fault.CUT_OFF, "cut-off")],
+)
+def test_a_reply_that_is_none_says_why_and_is_not_cached(server, spec, fault, kind):
+    server.answer = [fault, "Hello"]
+    model = chat(spec())
+    assert model.complete([request()])[0].kind == kind
+    assert model.complete([request()])[0].text == "Hello"
+
+
+def test_a_refusal_is_not_taken_for_an_empty_reply(server):
+    server.answer = Fault.REFUSED
+    [failure] = chat(server.openai()).complete([request()])
+    assert (failure.kind, "can't help" in failure.message) == ("refused", True)
+
+
+def test_half_a_surrogate_pair_can_be_stored(server):
+    server.answer = "Eggs \ud83e"
+    assert chat(server.openai()).complete([request()])[0].text == "Eggs ?"
+
+
+def test_a_picture_is_sent_shrunk_and_a_broken_one_fails_alone(server, spec, tmp_path):
+    Image.new("RGB", (800, 400), "red").save(tmp_path / "good.png")
+    (tmp_path / "broken.png").write_text("no picture")
+    requests = [
+        request(Picture(path=tmp_path / name), "What?") for name in ("broken.png", "good.png")
+    ]
+    broken, good = chat(spec(image_size=200)).complete(requests)
+    assert (broken.kind, good.text) == ("media", "Hello")
+    [sent] = server.calls[0].pictures
+    assert Image.open(io.BytesIO(sent)).size == (200, 100)
+
+
+def test_the_schema_reaches_both_providers(server):
+    chat(server.openai()).complete([request(response_schema=Count)])
+    chat(server.gemini()).complete([request(response_schema=Count)])
+    openai, gemini = (call.body for call in server.calls)
+    assert openai["response_format"]["json_schema"]["schema"]["required"] == ["eggs"]
+    assert gemini["generationConfig"]["response_json_schema"]["required"] == ["eggs"]
+
+
+@pytest.mark.parametrize(
+    ("model", "options", "sent"),
+    [
+        ("gpt-6-luna", {}, {"temperature": 0, "reasoning_effort": "none"}),
+        ("gpt-6-luna", {"reasoning_effort": "low"}, {"reasoning_effort": "low"}),
+        ("gpt-6.2-sol", {}, {}),
+        ("gpt-4o", {}, {"temperature": 0}),
+        ("my/model", {"reasoning_effort": "low"}, {"temperature": 0, "reasoning_effort": "low"}),
+    ],
+)
+def test_a_model_gets_only_parameters_that_it_takes(server, model, options, sent):
+    chat(server.openai(model, **options)).complete([request()])
+    body = server.calls[0].body
+    assert {name: body[name] for name in body.keys() & {"temperature", "reasoning_effort"}} == sent
+
+
+def test_thinking_does_not_eat_the_token_limit(server):
+    for model in ("gpt-6-luna", "gpt-6.2-sol"):
+        chat(server.openai(model)).complete([request(max_tokens=50)])
+    assert [call.body["max_completion_tokens"] for call in server.calls] == [50, 50 + 16_384]
+
+
+def test_the_user_hears_once_that_replies_are_sampled(server):
+    with watching(listener := Listener()):
+        chat(server.gemini()).complete(numbered(3))
+    assert "temperature" not in server.calls[0].body["generationConfig"]
+    assert len(listener.heard) == 1
+    assert "sampled" in listener.heard[0]
+
+
+@pytest.mark.parametrize(
+    ("parameter", "complaint"),
+    [
+        ("temperature", "Unsupported value: 'temperature' does not support 0."),
+        ("response_format", "'response_format' is not supported with this model."),
+        ("max_tokens", "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."),
+    ],
+)
+def test_a_parameter_that_a_server_turns_down_is_not_sent_again(server, parameter, complaint):
+    refusal = Raw(400, {"error": {"message": complaint}})
+    server.answer = lambda call: refusal if parameter in call.body else "Hello"
+    requests = [request(text, response_schema=Count) for text in "ab"]
+    replies = chat(server.openai("newcomer", concurrency=1)).complete(requests)
+    assert [reply.text for reply in replies] == ["Hello", "Hello"]
+    assert len(server.calls) == 3
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"model": "openai/gpt-6.2-sol", "reasoning_effort": "none"}, "does not take `reasoning"),
+        ({"model": "my-model"}, "names no known provider"),
+    ],
+)
+def test_options_that_cannot_work_are_refused_before_any_call(server, options, message):
+    with pytest.raises(InputError, match=message):
+        chat(server.openai() | options).complete([request()])
+    assert server.calls == []

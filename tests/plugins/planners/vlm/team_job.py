@@ -1,0 +1,59 @@
+"""What each of two launched processes runs. Rank 0 writes down what happened."""
+
+import json
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from cppkit import watching
+from cppkit.testing import FakeJudge
+from cppkit_plugins.planners.vlm import VLM, writing
+from tests.plugins.planners.vlm.lessons import Killed, Killer, Listener, examples, logged
+
+# With batches and passes this small, one process is often a pass short of the other.
+TRAINING = {
+    "epochs": 1,
+    "batch_size": 3,
+    "tokens_per_pass": 20,
+    "learning_rate": 1e-3,
+    "customization_loss": {"judge": FakeJudge(), "every": 4},
+}
+VARIANTS = {"ddp": {"rank": 2}, "fsdp": {"method": "full", "fsdp": True, "save_minutes": 0}}
+
+
+def planner_of(model, variant):
+    return VLM(model=model, max_tokens=6, device="cpu", train=TRAINING | VARIANTS[variant])
+
+
+def main(model, trained_model, weights, folder):
+    write_plans = writing.write_plans
+
+    def counted(backbone, queries, *training):
+        if not training:
+            with (folder / f"planned-{os.environ['RANK']}").open("a") as file:
+                file.writelines(query.model_dump_json() + "\n" for query in queries)
+        return write_plans(backbone, queries, *training)
+
+    writing.write_plans = counted
+    if os.environ["RANK"] != "0":
+        # A kill ends both processes at once. So does this, and spares starting them again.
+        with watching(Killer(12)), suppress(Killed):
+            VLM().follow()
+        return VLM().follow()
+    lessons = examples(folder)
+    with watching(heard := Listener()):
+        planner_of(model, "ddp").fit(lessons, lessons[:5], folder / "ddp")
+        trained = VLM(model=trained_model, weights=weights, prompt=weights / "prompt.jinja")
+        plans = trained.plan([example.query for example in lessons[:9]])
+    with watching(Killer(12 - len(logged(folder / "ddp", "loss")))), suppress(Killed):
+        planner_of(model, "fsdp").fit(lessons, lessons[:5], folder / "fsdp")
+    with watching(heard):
+        planner_of(model, "fsdp").fit(lessons, lessons[:5], folder / "fsdp")
+    trained.dismiss()
+    found = {"notices": heard.notices, "plans": [plan.steps for plan in plans]}
+    (folder / "found.json").write_text(json.dumps(found))
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

@@ -1,0 +1,159 @@
+import json
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import httpx
+import pytest
+import torch
+import yaml
+from safetensors.torch import load_file, save_file
+
+from cppkit import InputError, Planner, Query, build
+from cppkit.cli import main
+from cppkit.media import open_image
+from cppkit_plugins._hf.decoding import Completion
+from cppkit_plugins.planners.vlm import VLM, writing
+from tests.plugins.planners.vlm.lessons import free_port, write_table
+from tests.tiny import KINDS, save_tiny
+
+
+def cppkit(*arguments):
+    with pytest.raises(SystemExit) as stopped:
+        main([str(argument) for argument in arguments])
+    assert not stopped.value.code
+
+
+@pytest.mark.parametrize("kind", [*KINDS, "vipllava"])
+def test_plans_are_what_generate_writes(tiny, lessons, kind, monkeypatch):
+    monkeypatch.setattr(writing, "_plan", lambda completion, *rest: completion.ids)
+    planner = tiny(kind, max_tokens=6)
+    queries = [*(example.query for example in lessons[5:9]), Query(task="no frame")]
+    backbone = planner._backbone
+    for query, ids in zip(queries, planner.plan(queries), strict=True):
+        text = backbone.tokenizing.sample(query).text
+        image = open_image(query.image) if query.image else None
+        inputs = backbone.processor(text=text, images=image, return_tensors="pt")
+        suppressed = [backbone.model.config.image_token_id]
+        stock = backbone.model.generate(**inputs, max_new_tokens=6, suppress_tokens=suppressed)
+        assert ids == stock[0, inputs["input_ids"].shape[1] :].tolist()
+
+
+def test_a_bad_query_fails_alone(trained, lessons, tmp_path):
+    gone, long = Query(task="toast", image=tmp_path / "gone.png"), Query(task="long " * 500)
+    first, second, plan = trained.plan([gone, long, lessons[0].query])
+    assert (first.kind, second.kind, plan.steps) == ("media", "input", lessons[0].customized)
+    assert "the model takes 2,048" in second.message
+
+
+def test_a_single_plan_is_shown_as_it_is_written(trained, lessons, listener):
+    trained.plan([lessons[0].query])
+    assert listener.steps[:2] == ["cut", "fry"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cut_off", "steps"),
+    [
+        ("1. cut\n2. fry", False, ["cut", "fry"]),
+        ("1. cut\n2. fr", True, ["cut"]),
+        ("1. cut\n2. fry\n3. cut\n", False, ["cut", "fry"]),
+        ("1. cut\n2. cut", False, ["cut"]),
+    ],
+)
+def test_a_repeated_or_unfinished_last_step_is_dropped(text, cut_off, steps):
+    query = Query(task="toast", keywords=["cuts", "oil"])
+    plan = writing._plan(Completion(text, [], cut_off, 0), query, stop_at_repeat=True)
+    assert (plan.steps, plan.missing_keywords) == (steps, ["oil"])
+
+
+def test_only_an_untrained_model_is_stopped_at_a_repeat_by_default(tiny, trained):
+    planners = tiny(), tiny(train={}), trained, tiny(train={}, stop_at_repeat=True)
+    assert [planner.ends_at_repeat for planner in planners] == [True, False, False, True]
+
+
+def test_a_keyword_boost_brings_in_a_keyword_that_the_model_would_leave_out(trained, lessons):
+    query = Query(task="toast", keywords=["jam"], image=lessons[0].image)
+    assert trained.plan([query])[0].missing_keywords == ["jam"]
+    boosted = trained.model_copy(update={"keyword_boost": 100.0, "max_tokens": 200})
+    assert boosted.plan([query])[0].missing_keywords == []
+
+
+def test_unfit_models_and_weights_are_refused(tiny, trained, tmp_path):
+    def refused(planner, said):
+        with pytest.raises(InputError, match=said):
+            planner.plan([Query(task="toast")])
+
+    refused(VLM(model=save_tiny("llama", tmp_path / "text")), "does not take pictures")
+    refused(tiny(weights=tmp_path), "holds no trained weights")
+    refused(tiny("smolvlm", weights=trained.weights), "do not fit this model")
+    save_file({"a": torch.ones(1)}, tmp_path / "stage01.safetensors", {"cppkit": '{"format": 2}'})
+    refused(tiny(weights=tmp_path), "newer cppkit")
+    (tmp_path / "stage01.safetensors").write_text("half a download")
+    refused(tiny(weights=tmp_path), "is damaged")
+    with pytest.raises(ValueError, match="4-bit weights cannot be trained"):
+        tiny(four_bit=True, train={"method": "full"})
+
+
+def test_a_pipelines_trained_folder_plans_elsewhere_and_exports(tiny, lessons, tmp_path, capsys):
+    (tmp_path / "own.jinja").write_text("{{ task }}")
+    tuned = {
+        "use": "llava-1.5",
+        "model": str(tiny().model),
+        "prompt": "own.jinja",
+        "max_tokens": 30,
+    }
+    tuned["train"] = {"epochs": 40, "rank": 8, "learning_rate": 1e-2}
+    pipeline = {
+        "dataset": write_table(tmp_path / "steps.jsonl", lessons),
+        "planners": {"tuned": tuned},
+    }
+    (tmp_path / "p.yaml").write_text(yaml.dump(pipeline | {"output": "run", "judge": "exact"}))
+    cppkit("run", tmp_path / "p.yaml")
+    cppkit("export", tmp_path / "run", "--output", tmp_path / "out")
+    shutil.move(tmp_path / "run" / "planners" / "tuned", tmp_path / "moved")
+    shutil.rmtree(tmp_path / "run")
+    (tmp_path / "own.jinja").unlink()
+    capsys.readouterr()
+    cppkit("plan", lessons[7].image, "--task", "toast", "--planner", tmp_path / "moved", "--json")
+    assert json.loads(capsys.readouterr().out)["steps"] == ["fry", "eat"]
+
+    merged = tmp_path / "out" / "models" / "tuned"
+    assert not any("lora" in name for name in load_file(merged / "model.safetensors"))
+    assert "| lora | 3 | 40 | 16 | 0.01 | none |" in (merged / "README.md").read_text()
+    exported = VLM(model=merged, prompt=merged / "prompt.jinja")
+    assert exported.plan([Query(task="toast", image=lessons[7].image)])[0].steps == ["fry", "eat"]
+
+
+@contextmanager
+def served(folder, monkeypatch):
+    port = free_port()
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("HF_HUB_DISABLE_UPDATE_CHECK", "1")
+    where = ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu"]
+    command = [sys.executable, "-m", "transformers.cli.transformers", "serve", folder, *where]
+    server = subprocess.Popen(command)
+    try:
+        for _ in range(1500):
+            assert server.poll() is None
+            try:
+                httpx.get(f"http://127.0.0.1:{port}/health", trust_env=False)
+                break
+            except httpx.TransportError:
+                time.sleep(0.2)
+        yield f"http://127.0.0.1:{port}/v1"
+    finally:
+        server.kill()
+        server.wait()
+
+
+@pytest.mark.slow
+def test_an_exported_model_plans_through_a_server(trained, lessons, tmp_path, monkeypatch):
+    trained.export(tmp_path)
+    asked = lessons[::8]
+    with served(tmp_path, monkeypatch) as address:
+        chat = {"use": "litellm", "model": f"openai/{tmp_path}", "api_base": address}
+        spec = {"use": "llm", "chat": chat, "prompt": str(tmp_path / "prompt.jinja")}
+        plans = build(Planner, spec | {"instructions": None}).plan([e.query for e in asked])
+    assert [plan.steps for plan in plans] == [example.customized for example in asked]
