@@ -13,11 +13,16 @@ class Query(Record):
     task: str
     keywords: list[str] = []
     image: Path | None = None
+    done: list[str] = []  # the steps already done, as far as they are known
 
 
 class Plan(Record):
     steps: list[str]
-    missing_keywords: list[str] = []  # set by planners that check their own work
+    missing_keywords: list[str] = []  # those that the plan does not meet
+    earlier: list[str] = []  # the steps taken to be done, so that a person can put it right
+    sources: list[str] = []  # the ids of the procedures drawn on; none where a model wrote it
+    seen: str = ""  # what the frame was taken to show
+    warnings: list[str] = []  # sentences for the user
 
 
 class Example(Record):

@@ -23,6 +23,8 @@ class Step(Record):
     start: float | None = None
     end: float | None = None
     image: Path | None = None
+    section: str = ""  # in a written procedure, the heading that it stands under
+    pictures: list[Path] = []  # all of a written step's pictures, of which `image` is the first
 
 
 class Video(Record):
@@ -35,6 +37,7 @@ class Video(Record):
     url: str | None = None
     split: Split | None = None
     keywords: list[Keyword] = []
+    supplies: list[str] = []  # a written procedure's ingredients and tools
 
     @property
     def plan(self) -> list[str]:
