@@ -1,5 +1,6 @@
 """Text that many plugins handle: prompts, plans as models write them, and keyword mentions."""
 
+from cppkit.text.cautions import cautions
 from cppkit.text.keywords import STOP_WORDS, mentions, same_text, stems, words
 from cppkit.text.plans import (
     announcer,
@@ -9,13 +10,15 @@ from cppkit.text.plans import (
     parse_plan,
     repeats,
 )
-from cppkit.text.prompts import PLAN_PROMPT, plan_prompt, render
+from cppkit.text.prompts import PLAN_PROMPT, done_prompt, plan_prompt, render
 
 __all__ = [
     "PLAN_PROMPT",
     "STOP_WORDS",
     "announcer",
+    "cautions",
     "cut_off_steps",
+    "done_prompt",
     "finished_steps",
     "format_plan",
     "mentions",

@@ -23,11 +23,16 @@ def parse_plan(text: str) -> list[str]:
     detail joins its step. Thinking, a preamble, lists of ingredients or tips, and a closing
     remark are left out.
     """
-    answer = text.rpartition("</think>")[2].partition("<think>")[0][:MAX_CHARACTERS]
+    answer = answer_in(text)
     steps = json_steps(answer)
     if steps is None:
         steps = listed_steps(answer)
     return [" ".join(step.split()) for step in steps if any(map(str.isalnum, step))][:MAX_STEPS]
+
+
+def answer_in(text: str) -> str:
+    """A reply without its thinking."""
+    return text.rpartition("</think>")[2].partition("<think>")[0][:MAX_CHARACTERS]
 
 
 def finished_steps(text: str) -> list[str]:

@@ -28,9 +28,17 @@ def render(template: Path, **values: Any) -> str:
         ) from None
 
 
-def plan_prompt(task: str, keywords: Sequence[str], template: Path = PLAN_PROMPT) -> str:
+def plan_prompt(
+    task: str, keywords: Sequence[str], template: Path = PLAN_PROMPT, done: Sequence[str] = ()
+) -> str:
     """The request for a plan. Keywords come last, so that their subsets share all before them."""
-    return render(template, task=task, keywords=keywords)
+    return done_prompt(done) + render(template, task=task, keywords=keywords)
+
+
+def done_prompt(done: Sequence[str]) -> str:
+    """Goes before a request, so that every template has it, a trained planner's own included."""
+    steps = json.dumps(list(done), ensure_ascii=False)
+    return f"These steps are done, so leave them out: {steps}\n" if done else ""
 
 
 @lru_cache(maxsize=64)

@@ -1,0 +1,39 @@
+"""The cautions that a model writes around its plan, which are no steps and must not be lost."""
+
+import re
+
+from cppkit.text.json_plans import json_steps
+from cppkit.text.plan_lines import read_line
+from cppkit.text.plans import answer_in, parse_plan
+
+MAX_CAUTIONS = 10
+_TITLE = r"(?:\w+ ){0,2}(?:notes?|warnings?|cautions?|safety|important|allerg\w+)(?: \w+)?"
+_LABELLED = re.compile(rf"\W*{_TITLE}\s*(?::|$)\s*(.*)", re.IGNORECASE)
+_CAUTION = re.compile(
+    r"⚠|\b(?:allerg|caution|warning|careful|safety|unsafe|danger|hazard|risk|contaminat|toxic"
+    r"|flammable|injur|never\b|(?:check|read)\b.{0,40}\blabels?\b)",
+    re.IGNORECASE,
+)
+_JSON_FIELD = re.compile(
+    r'"\w*(?:note|warning|caution|safety)\w*"\s*:\s*(\[[^\]]*\]|"(?:[^"\\]|\\.)*")', re.IGNORECASE
+)
+
+
+def cautions(text: str) -> list[str]:
+    """Lines outside the steps that warn, or stand under a title such as "Note". In English."""
+    answer, steps = answer_in(text), "\n".join(parse_plan(text))
+    if json_steps(answer) is not None:
+        fields = _JSON_FIELD.findall(answer)
+        found = [each for field in fields for each in re.findall(r'"((?:[^"\\]|\\.)+)"', field)]
+    else:
+        found, is_under_title = [], False
+        for line in map(read_line, answer.splitlines()):
+            labelled = _LABELLED.match(line.text)
+            if line.text and line.is_title:
+                is_under_title = bool(labelled)
+            if labelled:
+                found.append(labelled[1])
+            elif not line.is_title and (is_under_title or _CAUTION.search(line.text)):
+                found.append(line.text)
+                is_under_title &= line.kind != "plain"
+    return [each for each in dict.fromkeys(found) if each not in steps][:MAX_CAUTIONS]
