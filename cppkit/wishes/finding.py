@@ -1,0 +1,197 @@
+"""Where a text calls for a thing, or for one that belongs to it."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from cppkit.wishes.knowledge import Group, Key, Knowledge, key, knowledge
+
+Role = Literal["kind", "hidden", "mixture", "action"]
+_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
+_SENTENCE_END = re.compile(r"[.;!?](?:\s|$)")
+_BEFORE_VERB = re.compile(r"(?:^|[.;:!]|\b(?:then|now|first|next|finally|\w+ly),?)\W*$", re.I)
+_BEFORE_NOUN = re.compile(r"\b(?:the|an?|of|with|some|add|your)\s+$", re.I)
+_AFTER_VERB = re.compile(r"\s+(?:the|an?|it|them|together|each|both|your|out)\b", re.I)
+_FILLER = (
+    r"(?:the|an?|any|some|of|\d\S*|cups?|tbsp|tsp|use|using|add|adding|need|for|to|regular|usual"
+    r"|normal|real|ordinary|traditional|cow's|dairy|wheat|grated|shredded|chopped|sour|heavy|whole"
+    r"|electric|power|contains?|containing)"
+)
+# Only fillers may stand between: "without burning the butter" does call for butter.
+_REPLACED = (
+    r"instead of|in place of|rather than|replac\w+|swap\w*(?: out)?"
+    r"|(?:substitut\w+|alternatives?)(?: [\w-]+){0,4} (?:for|to)"
+)
+_REFUSED = (
+    r"(?<!until )(?<!sure )no|not|never|without|skip\w*|omit\w*|avoid\w*|leav\w+ (?:out|off)"
+    r"|free (?:of|from)|do ?n.t(?: have)?|not have|allerg\w+ to"
+)
+_NEGATION = re.compile(rf"\b(?:(?P<swap>{_REPLACED})|{_REFUSED})[ -](?:{_FILLER} )*$", re.I)
+_SUBSTITUTE = re.compile(rf"\bsubstitute (?:{_FILLER} )*$", re.I)
+_NEGATED_AFTER = re.compile(
+    r"[ -](?:free\b(?![ -]range)|substitutes?\b|alternatives?\b|replace(?:r|ments?)\b|allerg)", re.I
+)
+_STILL_THERE = re.compile(r"\s+(?:remains?|is (?:left|visible)|lumps?|streaks?|shells?|gets?)\b")
+_LINK = re.compile(rf"(?:,? (?:and|or|nor) |/|(?P<comma>, )| )(?:{_FILLER} )*", re.I)
+_REACH = 80  # characters before a word that can change its sense
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    text: str
+    role: Role
+    verb: bool  # "butter the pan"
+    groups: tuple[str, ...]  # from the wish's own down to the one that lists it
+
+
+class _Word(NamedTuple):
+    stem: str
+    start: int
+    end: int
+
+
+class _Phrases:
+    def __init__(self, phrases: Iterable[str]) -> None:
+        self.by_first: dict[str, set[Key]] = {}
+        for found in filter(None, map(key, phrases)):
+            self.by_first.setdefault(found[0], set()).add(found)
+
+    def spans(self, text: str) -> Iterator[tuple[int, int]]:
+        """No phrase runs across punctuation: "peanuts, butter" is not peanut butter."""
+        words = _words(text)
+        for index, word in enumerate(words):
+            for phrase in self.by_first.get(word.stem, ()):
+                run = words[index : index + len(phrase)]
+                span = text[word.start : run[-1].end]
+                if tuple(w.stem for w in run) == phrase and not re.search(r"[,;:.()/]", span):
+                    yield word.start, run[-1].end
+
+
+@dataclass(frozen=True)
+class _Rule:
+    """One group, ready to be looked for."""
+
+    groups: tuple[str, ...]
+    members: dict[Role, _Phrases]
+    lookalikes: _Phrases
+    labels: _Phrases
+    unless: _Phrases
+
+
+def find(thing: str, text: str, before: Sequence[str] = ()) -> list[Mention]:
+    """Each place that calls for the thing, in order. `before` has the steps that came earlier."""
+    known = knowledge()
+    found = [
+        mention
+        for rule in _rules(thing, known)
+        for mention, called_for in _mentions(rule, text, known)
+        if called_for and not (mention.role == "mixture" and _is_made(rule, [*before, text]))
+    ]
+    return _longest(found)
+
+
+def _is_made(rule: _Rule, steps: Sequence[str]) -> bool:
+    """A dough is what went into it, where the steps say what did."""
+    return any(any(rule.members["kind"].spans(step)) for step in steps)
+
+
+def _mentions(rule: _Rule, text: str, known: Knowledge) -> Iterator[tuple[Mention, bool]]:
+    found = _longest(
+        Mention(start, end, text[start:end], role, _is_verb(text, start, end), rule.groups)
+        for role, phrases in rule.members.items()
+        for start, end in phrases.spans(text)
+    )
+    negated: tuple[int, bool] | None = None  # where the last one ended, and if a list may follow
+    for mention in found:
+        lead, rest = text[max(0, mention.start - _REACH) : mention.start], text[mention.end :]
+        cue = _NEGATION.search(lead)
+        link = negated and _LINK.fullmatch(text[negated[0] : mention.start])
+        if cue and not _STILL_THERE.match(rest):
+            negated = mention.end, not cue["swap"]
+        elif _SUBSTITUTE.search(lead) and rest.startswith((" with ", " by ")):
+            negated = mention.end, False
+        elif negated and link and not mention.verb and (negated[1] or not link["comma"]):
+            negated = mention.end, negated[1]
+        else:
+            negated = None
+        harmless = negated or _NEGATED_AFTER.match(rest) or _is_harmless(rule, mention, text, known)
+        yield mention, not harmless
+
+
+def _is_harmless(rule: _Rule, mention: Mention, text: str, known: Knowledge) -> bool:
+    start, end = mention.start, mention.end
+    if any(a <= start and end <= b for a, b in rule.lookalikes.spans(text)):
+        return True
+    for a, b in rule.labels.spans(text):
+        between = _WORD.findall(text[b:start].casefold())
+        joined = a <= start and not re.search(r"[,;:.()]", text[b:start])
+        if joined and all(w in known.modifiers or key(w) in known.holders for w in between):
+            return True
+    if mention.role != "action":
+        return mention.verb and key(mention.text) in known.harmless_verbs
+    # "Roasted peppers" and "the roast" need no oven, nor does "bake it in the air fryer".
+    lead = text[max(0, start - _REACH) : start]
+    if mention.text.endswith("ed"):
+        return not re.search(r"\b(?:until|be|is|are|fully)\s+$", lead)
+    sentence = _SENTENCE_END.split(text[:start])[-1] + _SENTENCE_END.split(text[start:])[0]
+    return bool(re.search(r"\b(?:the|an?)\s+$", lead, re.I)) or any(rule.unless.spans(sentence))
+
+
+def _is_verb(text: str, start: int, end: int) -> bool:
+    lead = text[max(0, start - _REACH) : start]
+    if " " in text[start:end] or _BEFORE_NOUN.search(lead):
+        return False
+    opens = _BEFORE_VERB.search(lead) and re.match(
+        r" (?!(?:and|or|is|are|can|should)\b)\w", text[end:]
+    )
+    return bool(
+        opens or (_AFTER_VERB.match(text, end) and re.search(r"(?:\b(?:and|to)|,) $", lead))
+    )
+
+
+def _longest(mentions: Iterable[Mention]) -> list[Mention]:
+    kept: list[Mention] = []
+    for mention in sorted(mentions, key=lambda m: (m.start, -m.end)):
+        if not kept or mention.start >= kept[-1].end:
+            kept.append(mention)
+    return kept
+
+
+@lru_cache(maxsize=2**12)
+def _words(text: str) -> list[_Word]:
+    return [_Word("".join(key(w[0])), w.start(), w.end()) for w in _WORD.finditer(text)]
+
+
+@lru_cache(maxsize=2**12)
+def _rules(thing: str, known: Knowledge) -> list[_Rule]:
+    if name := known.named.get(key(thing)):
+        return [_rule(path, known.groups[path[-1]], known) for path in known.paths(name)]
+    # Any other thing goes by its own words, and has the lookalikes of the groups that list it.
+    holders = known.holders.get(key(thing), [])
+    own = Group.model_construct(
+        kinds=[thing],
+        lookalikes=[phrase for name in holders for phrase in known.groups[name].lookalikes],
+        labels=[f"{thing}-free", *(label for n in holders for label in known.groups[n].labels)],
+    )
+    return [_rule((), own, known)]
+
+
+def _rule(path: tuple[str, ...], group: Group, known: Knowledge) -> _Rule:
+    above = [known.groups[name] for name in path]
+    labels = [*group.labels, *(label for each in above for label in each.labels)]
+    members: dict[Role, list[str]] = {
+        "hidden": group.hidden_in,
+        "kind": [*group.kinds, *([] if group.diet else path[-1:])],
+        "mixture": group.mixtures,
+        "action": group.actions,
+    }
+    return _Rule(
+        groups=path,
+        members={role: _Phrases(phrases) for role, phrases in members.items()},
+        lookalikes=_Phrases([*group.lookalikes, *(p for each in above for p in each.lookalikes)]),
+        labels=_Phrases([*labels, *(f"{name}-free" for name in path)]),
+        unless=_Phrases(group.unless),
+    )

@@ -1,0 +1,141 @@
+"""What a keyword asks for, however a person typed it."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+from cppkit.records.base import Record
+from cppkit.wishes.knowledge import Knowledge, key, knowledge
+
+_SPEAKER = r"(?:(?:i|we|he|she|they|(?:my|our|a|the|one) \w+)(?:'m|'re|'s|'ve| am| is| are)? )?"
+_NOT = (
+    r"(?:do ?n[o']?t|does ?n[o']?t|ca ?n[o']?t|can ?not|wo ?n'?t|have ?n[o']?t|must ?n[o']?t|never)"
+)
+_HAVE = r"(?:have|own|eat|use|like|want|add|drink|do|got|take|tolerate|stand|find|need|include|put)"
+_AVOID = re.compile(
+    rf"\b(?:{_NOT} (?:want to )?(?:{_HAVE}\b)?|(?:allerg\w+|intoleran\w+|sensitiv\w+)(?: to\b|:)"
+    r"|free (?:of|from)\b|(?:ran |run |all |'m |'re |am |are |^)out of\b|leave (?:out|off)\b"
+    r"|(?:no|not|without|w/o|sans|avoid\w*|skip|omit|exclude|hold the|hates?|dislikes?|lacks?"
+    r"|missing|minus|zero|nothing|neither)\b(?!-?stick))[ :-]*(?P<things>.+)"
+)
+_AVOID_AFTER = re.compile(
+    r"(?P<things>.+?)[ -](?:(?P<allergy>allerg\w+|intoleran\w+|sensitiv\w+)"
+    r"|(?:is |are |has )?(?:broken?|not (?:working|allowed|available)|unavailable|ran out)$"
+    rf"|{_NOT} work)"
+)
+_FREE = re.compile(r"(?P<things>.+?)[ -]?free\b(?![ -]range)(?P<rest>.*)")
+_SWAPS = [
+    re.compile(r"(?P<new>.+?),? (?:instead of|in place of|rather than) (?P<old>.+)"),
+    re.compile(r"instead of (?P<old>.+?)(?:,| use) (?P<new>.+)"),
+    re.compile(r"(?:replace|swap|substitute|switch) (?P<old>.+?) (?:with|by) (?P<new>.+)"),
+    re.compile(r"(?:swap|switch|change) (?P<old>.+?) (?:for|to) (?P<new>.+)"),
+    re.compile(r"(?:substitute|sub|use) (?P<new>.+?) for (?P<old>(?!the \w+ing).+)"),
+]
+_LEAD = re.compile(
+    rf"{_SPEAKER}(?:(?:please|only|just|have|has|got|want|would like|like|love|prefer|to|use|using"
+    r"|up|add|adding|include|with|in|on|make it|make them|keep it|it|must be|should be|be"
+    r"|extra|more|lots of|plenty of|some|any|an?|the|my|our|leftover|severe|strict(?:ly)?|very"
+    r"|real(?:ly)?|suitable|safe|for|too|containing|access to) )*"
+)
+_TAIL = re.compile(
+    r"(?:[ -](?:please|thanks|only|instead|at all|at home|here|today|left|available|allowed|needed"
+    r"|diet|version|option|recipe|meal|friendly|products?|foods?|disease|ingredients?|on hand"
+    r"|on top|in it|of any kind|to use up|guests?|too))+$"
+)
+_LIST = re.compile(r"\s*(?:,|/|&|\+|\b(?:and|or|nor)\b)\s*")
+_CLAUSES = re.compile(r"[;.!()]| - |,? (?:but|because|since|so) |,(?= *(?:use|add|with|i|we|my)\b)")
+_REMARK = re.compile(
+    r"\b(?:\d+|one|two|three|four|five|six|eight|ten|twelve|an?)[ -]?"
+    r"(?:people|persons?|guests?|servings?|portions?|kids|adults|min(?:ute)?s?|hours?)\b"
+    r"|^(?:for|serves?|feeds?|makes|less|fewer|low|lower|reduced?|under|before|double|halve"
+    r"|half the|go easy|easy on|light on|not too|not so|not much|as)\b|\b(?:i|we|it|is|are|am)\b"
+)
+_MOST_WORDS = 4  # in the name of a thing
+
+
+class Wish(Record):
+    """A swap, such as "oat milk instead of milk", is of kind "use" and has both lists."""
+
+    text: str
+    kind: Literal["use", "avoid", "remark"]
+    wanted: tuple[str, ...] = ()
+    unwanted: tuple[str, ...] = ()
+
+
+def read_wish(keyword: str) -> Wish:
+    return _read(keyword, knowledge())
+
+
+@lru_cache(maxsize=2**14)
+def _read(keyword: str, known: Knowledge) -> Wish:
+    text = re.sub(r"[\u2010-\u2015_]", "-", keyword.casefold().replace("\u2019", "'"))
+    wanted: list[str] = []
+    unwanted: list[str] = []
+    for clause in _CLAUSES.split(" ".join(text.split())):
+        new, old = _clause(clause.strip(" ,:?\"'"), known)
+        wanted += new
+        unwanted += old
+    swap = wanted and not any(map(_FREE.match, [text]))
+    return Wish(
+        text=keyword,
+        kind="use" if swap else "avoid" if unwanted else "remark",
+        wanted=tuple(dict.fromkeys(wanted)),
+        unwanted=tuple(dict.fromkeys(unwanted)),
+    )
+
+
+def _clause(text: str, known: Knowledge) -> tuple[list[str], list[str]]:
+    """The things that it wants, and those that it does not."""
+    if _is_diet(_bare(text), known):
+        return [], [_bare(text)]
+    for pattern in _SWAPS:
+        if swap := pattern.fullmatch(text):
+            return _things(swap["new"], known), _things(swap["old"], known)
+    after = _AVOID_AFTER.match(text)
+    before = _AVOID.search(text)
+    if before and not (after and not after["allergy"]):
+        if re.match(r"not (?:too|so|much)\b", before[0]) and key(before["things"]) != key(
+            "too spicy"
+        ):
+            return [], []
+        new, old = _clause(text[: before.start()].strip(" ,"), known)
+        new = [thing for thing in new if key(thing) in known.holders]
+        allergy = bool(re.match("allerg|intoleran", before[0]))
+        return new, old + _things(before["things"], known, allergy)
+    if after:
+        rest = _clause(text[after.end() :].strip(" ,"), known)[1]
+        return [], _things(after["things"], known, bool(after["allergy"])) + rest
+    if free := _FREE.match(text):
+        new, old = _clause(free["rest"].strip(" ,"), known)
+        new = [thing for thing in new if key(thing) in known.holders]
+        return new, _things(free["things"], known, allergy=True) + old
+    if text.startswith("non") and key(text[3:]) in known.named:
+        return [], [text[3:].strip(" -")]
+    things = _things(text, known)
+    diets = [thing for thing in things if _is_diet(thing, known)]
+    if diets or _REMARK.search(_LEAD.sub("", text, 1)) or re.match(r"for\b", text):
+        return [], diets or [word for word in text.split() if _is_diet(word, known)]
+    remark = any(key(word) in known.remarks for word in text.replace("-", " ").split())
+    listed = [t for t in things if key(t) in known.holders or key(t) in known.named]
+    return listed if remark or any(len(t.split()) > _MOST_WORDS for t in things) else things, []
+
+
+def _things(text: str, known: Knowledge, allergy: bool = False) -> list[str]:
+    found = []
+    for part in _LIST.split(text):
+        thing = _bare(re.sub(r"^(?:no|not|without) ", "", part.strip(" -")))
+        thing = re.split(r" (?:in|on|for|at|to) (?:the|my|this|it|me|us)\b", thing)[0]
+        # A "milk allergy" rules out more than "no milk" does.
+        if allergy and key(f"{thing} allergy") in known.named:
+            thing = known.named[key(f"{thing} allergy")]
+        if key(thing) and key(thing) not in known.remarks:
+            found.append(thing)
+    return found
+
+
+def _bare(text: str) -> str:
+    return _TAIL.sub("", _LEAD.sub("", f"{text} ", 1).strip())
+
+
+def _is_diet(text: str, known: Knowledge) -> bool:
+    return key(text) in known.named and known.groups[known.named[key(text)]].diet
