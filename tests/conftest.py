@@ -1,4 +1,6 @@
 import os
+import sys
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
@@ -6,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 from cppkit.cli import main
+from tests.toy_plugin import install_toy
 
 pytest_plugins = ["tests.browsing"]
 
@@ -48,3 +51,11 @@ def cli(capsys):
         return Outcome(ending.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def toy(tmp_path, monkeypatch):
+    """The module of tests/toy_plugin.py, installed."""
+    monkeypatch.syspath_prepend(install_toy(tmp_path / "site"))
+    monkeypatch.delitem(sys.modules, "toy_planners", raising=False)
+    return import_module("toy_planners")

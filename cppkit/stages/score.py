@@ -79,7 +79,9 @@ def score_cases(
                 rows[id_][name] = (
                     value if id_ in planned and not isinstance(value, Failure) else None
                 )
-    verdicts = JournaledJudge(judge, work) if judge else None
+    # The journal may also hold verdicts that only an earlier run's metrics asked for.
+    is_used = judge and digest(judge) in map(digest, descendants(list(metrics.values())))
+    verdicts = JournaledJudge(judge, work) if is_used else None
     pairs = {id_: verdicts.known_pairs(case) for id_, case in planned.items()} if verdicts else {}
     return [Scores(id=id_, scores=row, matches=pairs.get(id_)) for id_, row in rows.items()]
 

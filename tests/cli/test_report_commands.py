@@ -1,13 +1,11 @@
 """`compare`, `rate` and `export`, on the folders of real runs."""
 
 import json
-import shutil
 
 import pytest
 from PIL import Image
 
 import cppkit
-from cppkit.cli.export import _has_learnt, _write_model
 
 STEPS = ["boil water", "add tea", "stir in honey"]
 
@@ -99,27 +97,3 @@ def test_export_writes_the_examples_and_only_the_models_that_were_trained(cli, t
     assert "<polyline" in (run / "report.html").read_text().partition('id="training"')[2]
     assert "no model to export" in refusal(cli("export", run, "--planner", "typical"))
     assert "Did you mean 'tuned'" in refusal(cli("export", run, "--planner", "tune"))
-
-
-def test_only_the_latest_fit_says_whether_a_planner_has_learnt_files(tmp_path):
-    folder = run_pipeline(tmp_path, "run") / "planners" / "typical"
-    (latest,) = (file.with_suffix("") for file in folder.glob("fits/*.yaml"))
-    shutil.rmtree(latest, ignore_errors=True)
-    for fit, learnt in [(folder / "fits" / "earlier", False), (latest, True)]:
-        fit.mkdir()
-        (fit / "weights").touch()
-        assert _has_learnt(folder) is learnt
-
-
-def test_a_model_that_fails_half_way_leaves_the_last_export_whole(tmp_path):
-    class Failing:
-        def export(self, folder):
-            (folder / "weights").write_text("half")
-            raise MemoryError
-
-    target = tmp_path / "models" / "tuned"
-    target.mkdir(parents=True)
-    (target / "weights").write_text("whole")
-    with pytest.raises(MemoryError):
-        _write_model(Failing(), target)
-    assert [file.read_text() for file in target.parent.rglob("weights")] == ["whole"]

@@ -114,3 +114,12 @@ def test_videos_are_found_in_subfolders_but_not_hidden_ones(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     assert find_videos(tmp_path) == [tmp_path / "a.MOV", tmp_path / "sub/b.mp4"]
+
+
+@pytest.mark.parametrize("kept", [0, 100])
+def test_an_empty_or_short_cached_frame_is_extracted_again(tmp_path, kept):
+    video = write_clip(tmp_path / "a.mp4", STEADY, "libx264")
+    [frame] = frames_at(video, [0.5])
+    whole = frame.read_bytes()
+    frame.write_bytes(whole[:kept])
+    assert frames_at(video, [0.5])[0].read_bytes() == whole
