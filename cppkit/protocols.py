@@ -4,7 +4,7 @@ Methods are synchronous and take batches. They give one result for each input, i
 `Failure` for a bad item. A fault that would hit every item raises a `CppkitError`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
@@ -136,6 +136,15 @@ class Collective(Protocol):
 class NeedsCorpus(Protocol):
     def with_corpus(self, videos: Sequence[Video]) -> KeywordExtractor:
         """The extractor that compares each video with these training videos."""
+
+
+@runtime_checkable
+class Recognizing(Protocol):
+    """A data set that a bare path can stand for. One that sets `catch_all` is asked last."""
+
+    @classmethod
+    def options_for(cls, path: Path) -> Mapping[str, object] | None:
+        """The options with which it reads this file or folder, or None if it is not of its kind."""
 
 
 @runtime_checkable

@@ -1,19 +1,21 @@
 """Finds plugins, and turns specs into the components that they registered."""
 
 import inspect
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import entry_points
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import pluggy
 from pydantic import ValidationError
 
 from cppkit import protocols
-from cppkit.component.base import Component
+from cppkit.component.base import Component, trait
 from cppkit.component.fingerprint import names
-from cppkit.component.options import problem
+from cppkit.component.options import absolute, problem
 from cppkit.component.slots import Slot, scope, scoped
 from cppkit.errors import InputError, suggest
 
@@ -137,6 +139,8 @@ class Builder:
         self._built: list[tuple[Any, Component]] = []
 
     def __call__(self, protocol: type, spec: Any) -> Any:
+        if protocol is protocols.Dataset and self._is_path(spec):
+            spec = self._dataset_spec(absolute(spec))
         if isinstance(spec, str):
             spec = {"use": spec}
         if isinstance(spec, Mapping) and "ref" in spec:
@@ -160,6 +164,25 @@ class Builder:
         values = (kind, [getattr(component, option) for option in kind.model_fields])
         self._built.append((values, component))
         return next(first for same, first in self._built if same == values)
+
+    def _is_path(self, spec: Any) -> bool:
+        if not isinstance(spec, str) or spec in self.registries.datasets.entries:
+            return isinstance(spec, Path)
+        return bool(spec) and ("/" in spec or "." in spec or os.path.exists(absolute(spec)))  # noqa: PTH110
+
+    def _dataset_spec(self, path: Path) -> dict[str, Any]:
+        if not os.path.exists(path):  # noqa: PTH110 (never raises)
+            raise problem(f"{path} does not exist.")
+        entries = self.registries.datasets.entries.values()
+        asked = []
+        for entry in sorted(entries, key=lambda entry: bool(trait(entry.component, "catch_all"))):
+            if issubclass(entry.component, protocols.Recognizing):
+                asked.append(entry.name)
+                if (options := entry.component.options_for(path)) is not None:
+                    return {"use": entry.name, **options}
+        raise problem(
+            f"no data set reads {path}. `cppkit plugins` says what these read: {', '.join(asked)}."
+        )
 
     def _follow(self, protocol: type, spec: Mapping[str, Any]) -> Any:
         name = str(spec["ref"])

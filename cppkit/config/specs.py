@@ -14,7 +14,7 @@ from cppkit.component.slots import scoped
 from cppkit.config.yaml_text import dump_yaml, parse_yaml, read_yaml
 from cppkit.errors import InputError, check_format
 from cppkit.files import relocated
-from cppkit.protocols import Picker, Planner
+from cppkit.protocols import Dataset, Picker, Planner
 from cppkit.records.base import Failure
 from cppkit.records.plans import Example, Plan, Query
 from cppkit.registry import Builder, Registries, discover, problems
@@ -63,9 +63,16 @@ def build(protocol: Any, spec: Any, registries: Registries | None = None) -> Any
         path = Path(spec).expanduser()
         if protocol is Planner and (path.is_dir() or path.name == PLANNER_FILE):
             return load_planner(path if path.is_dir() else path.parent, registries)
-        if isinstance(spec, Path) or len(path.parts) > 1 or path.suffix in (".yaml", ".yml"):
+        is_file = protocol is not Dataset and (isinstance(spec, Path) or len(path.parts) > 1)
+        if is_file or path.suffix in (".yaml", ".yml"):
             source, base, spec = str(path), path.parent, read_yaml(path)
     return _built(protocol, spec, registries, source, base)
+
+
+def dataset_at(path: str | Path, registries: Registries | None = None) -> Dataset:
+    """The data set that reads a file or folder: documents, a table, or a published release."""
+    dataset: Dataset = _built(Dataset, Path(path), registries or discover(), "Procedures", Path())
+    return dataset
 
 
 def load_planner(folder: Path, registries: Registries) -> Planner:

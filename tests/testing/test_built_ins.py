@@ -59,6 +59,8 @@ def tiny(kind, folder):
 def options(kind, name, folder, server):
     """What each needs in order to run on fakes, tiny models and a loopback server."""
     if kind == "datasets":
+        if name == "procedures":
+            return {"path": DRAWN.parents[1] / "procedures"}
         if name == "table":
             return {"path": DRAWN / "steps.csv"}
         return {"root": releases.write_files(folder, getattr(releases, name.upper()))}

@@ -32,6 +32,7 @@ class _Annotations(BaseModel):
 class Coin(PublishedDataset):
     """COIN: instructional videos of 180 everyday tasks, with steps from a fixed list."""
 
+    known_by: ClassVar[str] = ANNOTATIONS
     downloads: ClassVar[list[str]] = [
         f"https://raw.githubusercontent.com/coin-dataset/annotations/master/{ANNOTATIONS}"
     ]

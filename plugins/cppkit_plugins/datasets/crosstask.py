@@ -21,6 +21,7 @@ class _Task(NamedTuple):
 class CrossTask(PublishedDataset):
     """CrossTask: instructional videos of 18 tasks, with steps from a fixed list for each task."""
 
+    known_by: ClassVar[str] = TASKS
     downloads: ClassVar[list[str]] = [
         "https://www.di.ens.fr/~dzhukov/crosstask/crosstask_release.zip"
     ]

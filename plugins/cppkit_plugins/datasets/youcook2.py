@@ -39,6 +39,7 @@ class YouCook2(PublishedDataset):
     the validation subset is the test split.
     """
 
+    known_by: ClassVar[str] = ANNOTATIONS
     downloads: ClassVar[list[str]] = [
         f"{_HOST}/youcookii_annotations_trainval.tar.gz",
         f"{_HOST}/{RECIPES}",

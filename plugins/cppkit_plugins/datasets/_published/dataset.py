@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, ClassVar, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -18,6 +18,8 @@ Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 class PublishedDataset(Component):
+    known_by: ClassVar[str] = ""  # the file that shows a folder to be this release
+
     root: Path
     """The folder with the annotation files, as published or as `cppkit fetch` left them."""
 
@@ -26,6 +28,10 @@ class PublishedDataset(Component):
 
     splits: dict[Split, Path] = {}
     """A file of video ids for `train`, `validation` or `test`. Videos in none are left out."""
+
+    @classmethod
+    def options_for(cls, path: Path) -> dict[str, Path] | None:
+        return {"root": path} if cls.known_by and (path / cls.known_by).is_file() else None
 
     @abstractmethod
     def annotated(self) -> Iterator[Video]:

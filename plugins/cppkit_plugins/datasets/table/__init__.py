@@ -21,6 +21,11 @@ class Table(Component):
     path: Path
     """The table, whose paths are relative to it; or a folder of videos with step lists."""
 
+    @classmethod
+    def options_for(cls, path: Path) -> dict[str, Path] | None:
+        is_table = path.suffix.lower() in (".csv", ".tsv", ".jsonl", ".ndjson") and path.is_file()
+        return {"path": path} if is_table else None
+
     def videos(self) -> list[Video]:
         videos = _listed_videos(self.path) if self.path.is_dir() else self._tabled_videos()
         _warn_if_untimed(videos, self.path)

@@ -1,0 +1,29 @@
+"""What a reader makes of a file. It holds no path, so it can be kept by the file's content."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class WrittenStep:
+    text: str
+    section: str = ""
+    pictures: list[str] = field(default_factory=list)  # as the document refers to them
+
+
+@dataclass
+class Document:
+    title: str = ""
+    steps: list[WrittenStep] = field(default_factory=list)
+    supplies: list[str] = field(default_factory=list)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.replace("\N{ZERO WIDTH SPACE}", "").split())
+
+
+def joined(text: str, more: str) -> str:
+    """Two pieces of one step, with the stop between them that a list leaves out."""
+    text, more = one_line(text), one_line(more)
+    if text and more and text.rstrip(")\"'")[-1:] not in ".:;,!?\N{IDEOGRAPHIC FULL STOP}":
+        text += "." if more[0].isupper() else ";"
+    return f"{text} {more}".strip()

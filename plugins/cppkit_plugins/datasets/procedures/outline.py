@@ -1,0 +1,187 @@
+"""Which blocks of a document are its title, its supplies and its steps.
+
+Numbers are the surest sign of a step, and a heading such as "Directions" the next. Only a document
+with neither is searched for sentences that give a command.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from cppkit_plugins.datasets.procedures.blocks import Block
+from cppkit_plugins.datasets.procedures.cues import (
+    Role,
+    begins_with_verb,
+    instructs,
+    is_generic,
+    role_of,
+)
+from cppkit_plugins.datasets.procedures.document import Document, WrittenStep, joined, one_line
+from cppkit_plugins.datasets.procedures.steps import listed_steps, one_step, prose_steps
+from cppkit_plugins.datasets.procedures.typed import (
+    LABEL,
+    NUMBER,
+    ROLE_LABEL,
+    STEP_NUMBER,
+    recognized,
+)
+
+
+@dataclass
+class _Section:
+    name: str = ""
+    level: int = 0
+    role: Role | None = None
+    parent: "_Section | None" = None
+    is_step: bool = False  # its heading is numbered
+    blocks: list[Block] = field(default_factory=list)
+
+    def has(self, *kinds: str) -> bool:
+        return any(block.kind in kinds and block.text for block in self.blocks)
+
+
+def outlined(blocks: Iterable[Block], title: str = "") -> Document:
+    found = [block for block in recognized(blocks) if block.text or block.pictures or block.depth]
+    if heading := _title(found, title):
+        title = title or one_line(heading.text)
+        found = [block for block in found if block is not heading]
+    inline = [block.text for block in found if block.depth < 0]
+    sections = _sections(block for block in found if block.depth >= 0)
+    supplies = [line for section in sections for line in _supplies(section)]
+    steps = _marked_steps(sections) or _unmarked_steps(sections)
+    return Document(title, steps, inline + supplies)
+
+
+def _title(blocks: list[Block], known: str) -> Block | None:
+    texts = [block for block in blocks if block.text]
+    headings = [block for block in texts if block.kind == "heading"]
+    for block in [*(each for each in headings[:1] if each.depth == 1), *texts[:1]]:
+        text = block.text
+        if role_of(NUMBER.sub("", text, 1)) or STEP_NUMBER.match(text) or NUMBER.match(text):
+            continue
+        if block.kind == "heading":
+            peers = [each for each in headings if each.depth == block.depth and each is not block]
+            is_alone = all(role_of(peer.text) or STEP_NUMBER.match(peer.text) for peer in peers)
+            is_above = any(each.depth < block.depth for each in headings) and block.depth == LABEL
+            if block.depth == 1 or (not known and (is_alone or is_above)):
+                return block
+        elif block.kind == "paragraph" and not known and _is_bare(text):
+            is_one_of_many = all(b.kind == "paragraph" and _is_bare(b.text) for b in texts[1:3])
+            if not (is_one_of_many and begins_with_verb(text)):
+                return block
+    return None
+
+
+def _is_bare(text: str) -> bool:
+    return "\n" not in text and len(text.split()) <= 16 and not text.endswith((".", ":"))
+
+
+def _sections(blocks: Iterable[Block]) -> list[_Section]:
+    root = _Section()
+    sections = [root]
+    for block in blocks:
+        current = sections[-1]
+        if block.kind == "heading":
+            parent = current
+            while parent.parent and (parent.level >= block.depth or _is_passing(parent)):
+                parent = parent.parent
+            sections.append(_section(block, parent))
+            block = Block("paragraph", pictures=block.pictures)
+        elif block.kind == "numbered" and _is_over(current):
+            sections.append(_resumed(sections))
+        sections[-1].blocks.append(block)
+    return sections
+
+
+def _section(heading: Block, parent: _Section) -> _Section:
+    step = STEP_NUMBER.match(heading.text)
+    number = step or NUMBER.match(heading.text)
+    name = heading.text[number.end() if number else 0 :].rstrip(": ")
+    role: Role | None = "steps" if step else role_of(name, loosely=parent.role is None)
+    if role is None and parent.role == "steps" and role_of(name, loosely=True) == "aside":
+        role = "aside"
+    is_step = bool(step or (number and not role))
+    name = "" if is_generic(name) else name
+    return _Section(name, heading.depth, role or parent.role, parent, is_step)
+
+
+def _is_passing(section: _Section) -> bool:
+    """A label such as "Note:" holds only what comes right after it."""
+    return section.level >= ROLE_LABEL and section.role == "aside"
+
+
+def _is_over(section: _Section) -> bool:
+    """Whether numbers here begin the steps, after a list or note that no heading has closed."""
+    if section.has("numbered"):
+        return False
+    if section.role == "supplies":
+        return len(list(_supplies(section))) > 1 or section.has("bullet")
+    return _is_passing(section) and section.has("paragraph", "bullet")
+
+
+def _resumed(sections: list[_Section]) -> _Section:
+    before = next(s for s in reversed(sections) if s.role in (None, "steps"))
+    return replace(before, blocks=[])
+
+
+def _supplies(section: _Section) -> Iterator[str]:
+    if section.role == "supplies":
+        is_listed = section.has("bullet", "numbered", "row")
+        for block in section.blocks:
+            if block.kind in ("bullet", "numbered", "row") and block.text:
+                yield block.text
+            elif block.kind == "paragraph" and not is_listed and not instructs(block.text):
+                yield from filter(None, map(one_line, block.text.split("\n")))
+
+
+def _marked_steps(sections: list[_Section]) -> list[WrittenStep]:
+    steps: list[WrittenStep] = []
+    is_announced = any(section.role == "steps" for section in sections)
+    parents = {id(section.parent) for section in sections if section.role == "steps"}
+    for section in sections:
+        name, blocks = section.name, section.blocks
+        if section.role not in (None, "steps"):
+            continue
+        if section.has("numbered"):
+            steps += listed_steps(blocks, "numbered", name)
+        elif section.is_step and (section.role or not is_announced):
+            steps += _headed_step(section)
+        elif section.role is None:
+            continue
+        elif section.has("bullet") and not _is_prose(section):
+            steps += listed_steps(blocks, "bullet", name)
+        elif id(section) not in parents or _is_prose(section):  # else it introduces them
+            steps += _headed_step(section) if begins_with_verb(name) else prose_steps(blocks, name)
+    return steps
+
+
+def _is_prose(section: _Section) -> bool:
+    """Whether paragraphs give the commands, and any bullets only details."""
+    kinds = [block.kind for block in section.blocks if instructs(block.text)]
+    return kinds.count("paragraph") > max(1, kinds.count("bullet"))
+
+
+def _headed_step(section: _Section) -> list[WrittenStep]:
+    step = one_step(section.blocks, section.parent.name if section.parent else "")
+    step.text = joined(section.name, step.text)
+    return [step] if step.text else []
+
+
+def _unmarked_steps(sections: list[_Section]) -> list[WrittenStep]:
+    steps: list[WrittenStep] = []
+    for section in sections:
+        blocks, name = section.blocks, section.name
+        if section.role == "supplies":  # the steps may follow with no heading of their own
+            blocks, name = [b for b in blocks if b.kind == "paragraph" and instructs(b.text)], ""
+        elif section.role:
+            continue
+        if _are_commands(bullets := listed_steps(blocks, "bullet", name)):
+            steps += bullets
+        elif begins_with_verb(name):
+            steps += _headed_step(section)
+        elif _are_commands(paragraphs := prose_steps(blocks, name, has_preamble=True)):
+            steps += paragraphs
+    return steps if len(steps) > 1 else []
+
+
+def _are_commands(steps: list[WrittenStep]) -> bool:
+    return 2 * sum(instructs(step.text) for step in steps) >= max(len(steps), 1)
