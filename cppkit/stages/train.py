@@ -84,13 +84,13 @@ class Fits:
         workdir.mkdir(parents=True, exist_ok=True)
         try:
             fitted = planner.fit(data.train, data.validation, workdir)
-        finally:
-            try:
-                check_unchanged(files_in([planner, list(data.train), list(data.validation)]))
-            except CppkitError:  # it is set aside, so that no rerun takes it for the key's own
-                with replacing_folder(workdir.with_suffix(".mixed")) as aside:
-                    workdir.replace(aside / workdir.name)
-                raise
+        except BaseException:
+            if any(workdir.iterdir()):
+                with suppress(CppkitError):
+                    self._check_inputs(workdir)
+            raise
+        if fitted is not planner:
+            self._check_inputs(workdir)
         planner.close()
         if not (isinstance(fitted, Component) and isinstance(fitted, Planner)):
             raise CppkitError(
@@ -98,6 +98,15 @@ class Fits:
                 "It must give a Component that plans, such as self.model_copy(update=...).",
             )
         return fitted
+
+    def _check_inputs(self, workdir: Path) -> None:
+        try:
+            check_unchanged(files_in([self.planner, *self.data.train, *self.data.validation]))
+        except CppkitError:
+            # Set aside, so that no rerun takes it for what the key stands for.
+            with replacing_folder(workdir.with_suffix(".mixed")) as aside:
+                workdir.replace(aside / workdir.name)
+            raise
 
     def _find(self) -> Path:
         """The workdir of this fit, finished or stopped, under any planner's name, or a new one."""
