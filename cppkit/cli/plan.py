@@ -10,12 +10,24 @@ from cppkit.cli.arguments import AsJson
 from cppkit.cli.console import out, plain, print_json
 from cppkit.registry import DEFAULT_PLANNER
 
+SHOWN_SOURCES = 5
+
 
 def command(
-    media: Annotated[Path, typer.Argument(metavar="MEDIA", help="A photo or a video.")],
     task: Annotated[str, typer.Option(help='What is being done, as in "make French toast".')],
+    media: Annotated[
+        Path | None, typer.Argument(metavar="[MEDIA]", help="A photo or a video.")
+    ] = None,
     keywords: Annotated[
-        list[str] | None, typer.Option("-k", "--keyword", help="A condition. Repeat it for more.")
+        list[str] | None,
+        typer.Option("-k", "--keyword", help='A wish, such as "no dairy". Repeat it.'),
+    ] = None,
+    done: Annotated[
+        list[str] | None, typer.Option(metavar="STEP", help="A step that is done. Repeat it.")
+    ] = None,
+    procedures: Annotated[
+        Path | None,
+        typer.Option(help="Your documents, a table of steps, or a data set that was fetched."),
     ] = None,
     at: Annotated[
         str | None, typer.Option(metavar="SECONDS", help="The moment in a video: 83.5 or 1:23.5.")
@@ -28,18 +40,44 @@ def command(
     ] = DEFAULT_PLANNER,
     as_json: AsJson = False,
 ) -> None:
-    """Write the remaining steps from one photo, or one moment of a video."""
-    from cppkit.text import format_plan
-
-    plan = cppkit.plan(media, task, keywords or [], at=_seconds(at), planner=planner)
+    """Write the remaining steps from a photo, a moment of a video, or the steps that are done."""
+    plan = cppkit.plan(
+        media,
+        task,
+        keywords or [],
+        at=_seconds(at),
+        planner=planner,
+        done=done or [],
+        procedures=procedures,
+    )
     if as_json:
         print_json(plan.model_dump(exclude_defaults=True))
-    elif plan.steps:
-        out.print(plain(format_plan(plan.steps)), soft_wrap=True)
-    if not plan.steps:
+    else:
+        _show(plan)
+    for warning in plan.warnings:
+        cppkit.monitor().warn(warning)
+    if not (plan.steps or plan.earlier):
         raise cppkit.CppkitError("The planner wrote no steps.", "Try another with --planner.")
-    if plan.missing_keywords:
-        cppkit.monitor().warn(f"These keywords are missing: {', '.join(plan.missing_keywords)}.")
+
+
+def _show(plan: cppkit.Plan) -> None:
+    """Standard output has the steps alone, so that it can be piped."""
+    from cppkit.text import format_plan
+
+    notice = cppkit.monitor().notice
+    if plan.sources:
+        more = len(plan.sources) - SHOWN_SOURCES
+        notice(
+            f"From: {', '.join(plan.sources[:SHOWN_SOURCES])}" + f" and {more} more" * (more > 0)
+        )
+    if plan.seen:
+        notice(f"Seen in the frame: {plan.seen}")
+    if plan.earlier:
+        notice("Taken as done (if that is wrong, say what is with --done):")
+        for step in plan.earlier:
+            notice(f"  - {' '.join(step.split())}")
+    if plan.steps:
+        out.print(plain(format_plan(plan.steps)), soft_wrap=True)
 
 
 def _seconds(time: str | None) -> float | None:

@@ -17,6 +17,10 @@ class Prediction(Record):
     id: str
     steps: list[str] | None
     missing_keywords: list[str] = []
+    earlier: list[str] = []
+    sources: list[str] = []
+    seen: str = ""
+    warnings: list[str] = []
     failure: Failure | None = None
 
 

@@ -4,6 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Sequence
 
+from cppkit.monitoring import monitor
 from cppkit.records.base import Failure
 from cppkit.records.plans import Example, Plan, Query
 from cppkit.records.results import Prediction, Probe
@@ -21,14 +22,20 @@ def predict(
     planning = Job(job, planner, planner.plan, Plan, fitted.identity)
     plans = work.compute(planning, list(queries.values()))
     tally.add(job, list(queries), plans)
-    return list(map(prediction, queries, plans))
+    rows = list(map(prediction, queries, plans))
+    if warned := [row for row in rows if row.warnings]:
+        monitor().warn(
+            f"{job}: {len(warned):,} of {len(rows):,} plans have warnings. "
+            f"The first, {warned[0].id}: {warned[0].warnings[0]}"
+        )
+    return rows
 
 
 def prediction(id_: str, plan: Plan | Failure) -> Prediction:
     if isinstance(plan, Failure):
         return Prediction(id=id_, steps=None, failure=plan)
     steps = [step for step in plan.steps if step.strip()][:MAX_STEPS]
-    return Prediction(id=id_, steps=steps, missing_keywords=plan.missing_keywords)
+    return Prediction(id=id_, **plan.model_dump(include=set(Plan.model_fields)) | {"steps": steps})
 
 
 def queries_for(examples: Sequence[Example], probe: Probe | None, seed: int) -> dict[str, Query]:

@@ -1,4 +1,6 @@
-"""The default planner. A small vision model sees well and plans badly, so a text model plans."""
+"""The `describe-then-plan` planner. A small vision model sees well and plans badly, so a
+text model plans.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -19,11 +21,10 @@ from cppkit import (
     Query,
     Record,
     Reply,
-    monitor,
     use,
 )
 from cppkit.files import read_rows
-from cppkit.text import render
+from cppkit.text import done_prompt, render
 from cppkit_plugins.planners.llm.writing import HERE, Writer, answer
 
 STATE_TOKENS = 200
@@ -71,13 +72,14 @@ class DescribeThenPlan(Writer):
 
     def _first_words(self, query: Query) -> str:
         # Left to itself, a small model starts the task over, whatever the frame shows.
-        return "1. Finish" if query.image else "1. Start by"
+        return "1. Finish" if query.image else "1." if query.done else "1. Start by"
 
     def plan(self, queries: Sequence[Query]) -> list[Plan | Failure]:
         states = self.describe(queries)
-        if len(queries) == 1 and isinstance(states[0], str) and states[0]:
-            monitor().notice(f"Seen in the frame: {states[0]}")
-        return self._plan_from(queries, states)
+        return [
+            plan.model_copy(update={"seen": state}) if isinstance(plan, Plan) else plan
+            for plan, state in zip(self._plan_from(queries, states), states, strict=True)
+        ]
 
     def rehearse(self, train: Sequence[Example], queries: Sequence[Query]) -> None:
         states = [
@@ -125,7 +127,7 @@ class DescribeThenPlan(Writer):
 
     def _question(self, query: Query | Worked, state: str) -> Message:
         text = render(self.prompt, task=query.task, state=state, keywords=query.keywords)
-        return Message(parts=[text])
+        return Message(parts=[done_prompt(query.done if isinstance(query, Query) else []) + text])
 
 
 def _state(reply: Reply | Failure) -> str | Failure:

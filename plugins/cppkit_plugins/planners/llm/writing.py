@@ -20,15 +20,16 @@ from cppkit import (
 )
 from cppkit.text import (
     announcer,
+    cautions,
     cut_off_steps,
     finished_steps,
     format_plan,
-    mentions,
     parse_plan,
     render,
     repeats,
     same_text,
 )
+from cppkit.wishes import checked, read_wish
 
 HERE = Path(__file__).parent
 
@@ -98,8 +99,10 @@ class Writer(Component):
         return repeats(text) or len(finished_steps(text)) >= self._most_steps
 
     def _plan(self, query: Query, reply: Reply | Failure) -> Plan | Failure:
+        warnings = []
         if isinstance(reply, Reply):
             steps = parse_plan(reply.text)
+            warnings = cautions(reply.text)
         elif reply.kind == "cut-off" and reply.partial:
             steps = cut_off_steps(reply.partial)
         elif reply.kind in ("empty", "refused"):
@@ -110,11 +113,16 @@ class Writer(Component):
         if self.stop_at_repeat:
             texts = [same_text(step) for step in steps]
             steps = steps[: next((at for at, t in enumerate(texts) if t in texts[:at]), None)]
-        missing = [word for word in query.keywords if not mentions("\n".join(steps), word)]
-        return Plan(steps=steps, missing_keywords=missing)
+        return checked(Plan(steps=steps, earlier=query.done, warnings=warnings), query.keywords)
 
     def _objection(self, query: Query, plan: Plan) -> list[Message]:
-        text = render(self.retry_prompt, missing=plan.missing_keywords, keywords=query.keywords)
+        # To ask for the words "no dairy" in a step would get just those words.
+        unused = [each for each in plan.missing_keywords if read_wish(each).kind == "use"]
+        broken = [each for each in plan.missing_keywords if each not in unused]
+        asks = checked(Plan(steps=plan.steps), broken).warnings
+        if unused:
+            asks.append(render(self.retry_prompt, missing=unused, keywords=query.keywords))
+        text = " ".join(asks if unused else [*asks, "Write the whole plan again, without that."])
         return [answer(plan.steps or ["(none)"]), Message(parts=[text])]
 
 
