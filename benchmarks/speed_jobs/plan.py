@@ -20,7 +20,7 @@ from pydantic import PrivateAttr
 
 import cppkit
 from cppkit import ChatModel, ChatRequest, Component, Dataset, Meter, Planner, Query, watching
-from cppkit_plugins._hf.hub import fetch
+from cppkit_plugins._hf.loading import load_model, load_processor
 from speed_jobs import arguments
 from speed_jobs.harness import empty_cache, figures, peak_memory, ratio, require
 
@@ -50,7 +50,8 @@ def run(options: argparse.Namespace) -> dict[str, Any]:
     default = cppkit.build(Planner, "describe-then-plan")
     models = default.describer.model, options.chat or default.chat.model
     for model in models:
-        fetch(model)  # no contender pays for a download
+        load_processor(model)  # no contender pays for a download
+        load_model(model, "cpu", "stored")
     queries = _queries(options.table, 1 + options.repeats)
     if len(queries) <= options.repeats or not all(query.image for query in queries):
         raise SystemExit(f"The table needs {1 + options.repeats} videos, with an `image` column.")

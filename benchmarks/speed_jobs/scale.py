@@ -21,8 +21,8 @@ import yaml
 from PIL import Image
 
 import cppkit
-from cppkit_plugins._hf.hub import fetch
 from cppkit_plugins._scoring import MINILM
+from cppkit_plugins.models.sentence_encoder import SentenceEncoder
 from speed_jobs import arguments
 from speed_jobs.harness import empty_cache, peak_memory, require
 
@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> dict[str, Any]:
     if options.videos < 2 * FEWEST:
         raise SystemExit(f"--videos must be at least {2 * FEWEST}, to stand out from start-up.")
-    fetch(MINILM)  # no run pays for a download
+    SentenceEncoder(model=MINILM).embed(["a step"])  # no run pays for a download
     sizes = {"start_up": FEWEST, "usual": options.videos, "ten_times": TIMES * options.videos}
     with (
         TemporaryDirectory() as name,

@@ -15,7 +15,7 @@ from bert_score import BERTScorer
 import cppkit
 from cppkit import Case
 from cppkit.stages.score import score_cases
-from cppkit_plugins._hf.hub import fetch, quiet
+from cppkit_plugins._hf.hub import quiet
 from cppkit_plugins._scoring import MINILM
 from cppkit_plugins.metrics.abert import aligned_mean
 from speed_jobs import arguments
@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> dict[str, Any]:
     cases = _youcook2(options.youcook2, options.pairs) if options.youcook2 else _own(options.pairs)
     with quiet():
-        scorer = BERTScorer(model_type=str(fetch(MINILM)), num_layers=6, use_fast_tokenizer=True)
+        scorer = BERTScorer(model_type=MINILM, num_layers=6, use_fast_tokenizer=True)
 
     def package(batch: Sequence[Case], batch_size: int = 64) -> list[float]:
         cells = [cell for case in batch for cell in product(case.plan, case.reference)]

@@ -9,7 +9,7 @@ from PIL import Image
 from pydantic import PrivateAttr
 
 from cppkit import ChatRequest, Component, Picture, Reply, Usage, meter
-from cppkit_plugins._hf.hub import fetch
+from cppkit_plugins._hf.hub import load_pretrained
 from cppkit_plugins._hf.loading import load_processor
 from cppkit_plugins._hf.vision import use_one_tile
 from cppkit_plugins.models.transformers_chat.template import prompt_text
@@ -63,7 +63,7 @@ class StockChat(Component):
     @cached_property
     def _model(self) -> Any:
         auto = "AutoModelForImageTextToText" if self.sees else "AutoModelForCausalLM"
-        return getattr(transformers, auto).from_pretrained(fetch(self.model), dtype=torch.float32)
+        return load_pretrained(getattr(transformers, auto), self.model, dtype=torch.float32)
 
     @cached_property
     def _processor(self) -> Any:

@@ -1,40 +1,68 @@
-"""Finds a model's files, and says how large a download is before it starts."""
+"""Loads any part of a pretrained model by its name or folder. The libraries do the downloading."""
 
-import io
-import json
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path, PurePosixPath
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
-from cppkit import CppkitError, InputError, monitor
-
-# Safetensors only: the other weight formats are pickles, which run code when they load.
-PATTERNS = ["model*.safetensors", "*/model*.safetensors", "*.json", "*.txt", "*.jinja", "*.model"]
-IGNORED = ["onnx/*", "openvino/*", "runs/*"]
-MB = 10**6
+from cppkit import CppkitError, InputError, digest, monitor
+from cppkit.files import cache_dir
+from cppkit_plugins._hf.memory import is_out_of_memory
 
 
-def fetch(model: str | Path, remote_code: bool = False) -> Path:
-    """The folder that holds a model: the user's own, or a snapshot in the hub's cache.
+def load_pretrained(loader: Any, model: str | Path, **options: Any) -> Any:
+    """`loader.from_pretrained(model, **options)`, for a class such as AutoModel or AutoProcessor.
 
-    A model that is complete in the cache is used as it is, with no request to the hub.
+    SentenceTransformer is a loader too. What is in the cache loads with no request to the hub.
+    Weights come from safetensors only, as the other formats can run code when they load.
     """
-    if isinstance(model, Path):
-        if not model.is_dir():
-            raise InputError(f"The model folder {model} does not exist.", "Check the path.")
-        if not any(model.rglob("*.safetensors")):
-            raise _no_safetensors(model)
-        return model
-    patterns = [*PATTERNS, "*.py"] if remote_code else PATTERNS
-    wanted: dict[str, Any] = {"allow_patterns": patterns, "ignore_patterns": IGNORED}
+    from huggingface_hub import try_to_load_from_cache
+    from transformers import PreTrainedModel
+
+    if isinstance(model, Path) and not model.is_dir():
+        raise InputError(f"The model folder {model} does not exist.", "Check the path.")
+    # Else transformers has a bot open a pull request on a model that lacks safetensors.
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
+    name, kind = str(model), loader.__name__
+    options = {"trust_remote_code": False, **options}
+    # Without these files the libraries do not fail: they make up a pooling, or an empty vocabulary.
+    needs = ["tokenizer.json"] if re.search("Tokenizer|(?<!Image)Processor", kind) else []
+    if kind == "SentenceTransformer":
+        needs = ["tokenizer.json", "modules.json"]
+        options["model_kwargs"] = {"use_safetensors": True}
+    elif kind.startswith("AutoModel") or issubclass(loader, PreTrainedModel):
+        options["use_safetensors"] = True
+    load = getattr(loader, "from_pretrained", loader)
+    unfinished = cache_dir() / "downloads" / digest(name, kind)
     try:
-        return _cached(model, wanted) or _download(model, wanted)
-    except CppkitError:
-        raise
+        with quiet():
+            if Path(name).is_dir():
+                return load(name, **options)
+            if not unfinished.exists() and all(
+                isinstance(try_to_load_from_cache(name, file), str) for file in needs
+            ):
+                with suppress(OSError, ValueError, TypeError):  # some file is not in the cache
+                    return load(name, local_files_only=True, **options)
+            if options.keys() & {"use_safetensors", "model_kwargs"}:
+                monitor().notice(f"Downloading {name}, once.")
+            unfinished.mkdir(parents=True, exist_ok=True)
+            loaded = load(name, **options)
     except Exception as error:  # the hub's client lets its HTTP library's errors through
-        raise _explained(model, error) from error
+        if is_out_of_memory(error):  # the callers have advice for that
+            raise
+        raise _explained(name, error) from error
+    with suppress(FileNotFoundError):  # another process was first
+        unfinished.rmdir()
+    return loaded
+
+
+def folder_of(model: str | Path) -> str:
+    """Where a model that has been loaded lies, for a library that would ask the hub each time."""
+    from transformers.utils import cached_file
+
+    return str(Path(str(cached_file(model, "config.json", local_files_only=True))).parent)
 
 
 def pick_device(device: str) -> str:
@@ -69,97 +97,51 @@ def quiet() -> Iterator[None]:
         logging.set_verbosity(level)
 
 
-def _cached(model: str, wanted: dict[str, Any]) -> Path | None:
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.errors import LocalEntryNotFoundError
-
-    try:
-        folder = Path(snapshot_download(model, local_files_only=True, **wanted))
-    except LocalEntryNotFoundError:
-        return None
-    # The hub vouches only for snapshots that it has a listing of. Others may be a config alone.
-    index = folder / "model.safetensors.index.json"
-    shards = json.loads(index.read_bytes())["weight_map"].values() if index.exists() else []
-    names = set(shards) or {"model.safetensors"}
-    return folder if all((folder / name).exists() for name in names) else None
-
-
-def _download(model: str, wanted: dict[str, Any]) -> Path:
-    from huggingface_hub import snapshot_download
-
-    files = snapshot_download(model, dry_run=True, tqdm_class=_bar(lambda count: None), **wanted)
-    if not any(PurePosixPath(file.filename).suffix == ".safetensors" for file in files):
-        raise _no_safetensors(model)
-    size = sum(file.file_size or 0 for file in files if file.will_download)
-    amount = f"{size / MB / 1000:.1f} GB" if size >= 1000 * MB else f"{max(size // MB, 1)} MB"
-    monitor().notice(f"Downloading {model}: {amount}, once.")
-    with monitor().progress(f"{model} (MB)", size // MB) as advance:
-        return Path(snapshot_download(model, tqdm_class=_bar(advance), **wanted))
-
-
-def _bar(advance: Callable[[int], None]) -> Any:
-    """A tqdm class that draws nothing, and passes on each megabyte written to disk."""
-    from tqdm import tqdm
-
-    lock = threading.Lock()
-
-    class Bar(tqdm):  # type: ignore[misc]
-        def __init__(self, *args: Any, **kwargs: Any) -> None:
-            # The hub also counts files, and the bytes on the wire, in bars of their own.
-            self.written = 0 if kwargs.get("desc", "").startswith("Reconstructing") else None
-            super().__init__(*args, **kwargs | {"file": io.StringIO(), "mininterval": 60})
-
-        def update(self, n: float | None = 1) -> None:
-            with lock:
-                if self.written is not None:
-                    before, self.written = self.written, self.written + int(n or 0)
-                    advance(self.written // MB - before // MB)
-
-    return Bar
-
-
-def _no_safetensors(model: str | Path) -> InputError:
-    return InputError(
-        f"The model {model} has no weights in safetensors files.",
-        "Other formats can run code as they load. Choose another model, or convert this one.",
-    )
-
-
 def _explained(model: str, error: BaseException) -> CppkitError:
     from huggingface_hub import errors, is_offline_mode
 
-    while isinstance(error, errors.DryRunError | errors.LocalEntryNotFoundError):
-        if error.__cause__ is None:
-            break
-        error = error.__cause__
+    said, causes = str(error).strip() or type(error).__name__, [error]
+    while causes[-1].__cause__:
+        causes.append(causes[-1].__cause__)
+
+    def cause(kind: Any) -> Any:
+        return next((each for each in causes if isinstance(each, kind)), None)
+
     failed = f"Cannot download the model {model}"
-    if isinstance(error, errors.HFValidationError):
+    if "trust_remote_code" in said:
+        return InputError(
+            f"The model {model} brings code of its own, which cppkit does not run unasked.",
+            "If you trust its authors, set remote_code: true.",
+        )
+    if cause(errors.HFValidationError):
         return InputError(
             f"The model {model} is neither a folder nor a name on the Hugging Face hub.",
             "Check the path, or write the name as owner/model.",
         )
-    if is_offline_mode():
+    if is_offline_mode() and not Path(model).is_dir() and isinstance(error, OSError):
         return CppkitError(
             f"The model {model} is not in the cache, and HF_HUB_OFFLINE is set.",
             "Run once without HF_HUB_OFFLINE, or give a folder that holds the model.",
         )
-    if isinstance(error, errors.GatedRepoError):
-        return CppkitError(
-            f"{failed}: it is gated.", "Accept its licence on the hub, and set HF_TOKEN."
+    if "file named model.safetensors" in said:
+        return InputError(
+            f"The model {model} has no weights in safetensors files, or none could be fetched.",
+            "Other formats can run code as they load. Choose another model, or convert this one.",
         )
-    if isinstance(error, errors.HfHubHTTPError):
-        status = error.response.status_code
-        if status in (401, 403, 404):
-            return CppkitError(
-                f"{failed}: the hub does not have it, or does not let you read it ({status}).",
-                "Check its name, set HF_TOKEN if it is private, or give a folder that holds it.",
-            )
-        return CppkitError(f"{failed}: the hub answered {status}.", "Try again later.")
-    if isinstance(error, OSError) and error.strerror:
+    if refusal := cause(errors.HfHubHTTPError):
+        status = refusal.response.status_code
+        if status not in (401, 403, 404):
+            return CppkitError(f"{failed}: the hub answered {status}.", "Try again later.")
         return CppkitError(
-            f"{failed}: {error.strerror}.", "Free some disk space, or point HF_HOME elsewhere."
+            f"{failed}: the hub does not have it, or does not let you read it ({status}).",
+            "Check its name. If it is gated or private, get access on the hub and set HF_TOKEN.",
         )
-    return CppkitError(
-        f"{failed}: the connection failed ({type(error).__name__}).",
-        "Check your connection and run the command again, or give a folder that holds the model.",
+    if any(type(each).__module__.startswith("httpx") for each in causes):
+        return CppkitError(
+            f"{failed}: the connection failed.",
+            "Check your connection and run the command again, or give a folder that holds it.",
+        )
+    return InputError(
+        f"Cannot load the model {model}: {said.splitlines()[0]}",
+        "Check that the model is complete and of the kind needed here, and that HF_HOME has room.",
     )

@@ -1,23 +1,18 @@
 """Loads a text or image-text model, and what prepares its inputs."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
-from safetensors import SafetensorError
 from transformers.models.auto.modeling_auto import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
 
 from cppkit import InputError
-from cppkit_plugins._hf.hub import fetch, pick_device, quiet
+from cppkit_plugins._hf.hub import load_pretrained, pick_device
 
 
 def load_config(model: str | Path, remote_code: bool = False) -> Any:
-    folder = fetch(model, remote_code)
-    with _loading(model):
-        return transformers.AutoConfig.from_pretrained(folder, trust_remote_code=remote_code)
+    return load_pretrained(transformers.AutoConfig, model, trust_remote_code=remote_code)
 
 
 def sees_images(config: Any) -> bool:
@@ -32,8 +27,7 @@ def load_processor(model: str | Path, remote_code: bool = False) -> Any:
         loader = transformers.Idefics3Processor
     else:
         loader = transformers.AutoProcessor if sees_images(config) else transformers.AutoTokenizer
-    with _loading(model):
-        return loader.from_pretrained(fetch(model, remote_code), trust_remote_code=remote_code)
+    return load_pretrained(loader, model, trust_remote_code=remote_code)
 
 
 def load_model(
@@ -54,16 +48,15 @@ def load_model(
         if sees_images(config)
         else transformers.AutoModelForCausalLM
     )
-    with _loading(model):
-        loaded, report = loader.from_pretrained(
-            fetch(model, remote_code),
-            dtype="auto" if dtype == "stored" else pick_dtype(dtype, device),
-            use_safetensors=True,
-            trust_remote_code=remote_code,
-            use_kernels=False,  # on a GPU, the default fetches code from the hub and runs it
-            output_loading_info=True,
-            **{"device_map": device, **options},
-        )
+    loaded, report = load_pretrained(
+        loader,
+        model,
+        dtype="auto" if dtype == "stored" else pick_dtype(dtype, device),
+        trust_remote_code=remote_code,
+        use_kernels=False,  # on a GPU, the default fetches code from the hub and runs it
+        output_loading_info=True,
+        **{"device_map": device, **options},
+    )
     if report["missing_keys"]:  # transformers would fill them with random numbers
         raise InputError(
             f"The model {model} lacks weights, such as {min(report['missing_keys'])}.",
@@ -80,21 +73,3 @@ def pick_dtype(dtype: str, device: str) -> torch.dtype:
         old_card = device.startswith("cuda") and not torch.cuda.is_bf16_supported(False)
         return torch.float16 if old_card else torch.bfloat16
     return {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}[dtype]
-
-
-@contextmanager
-def _loading(model: str | Path) -> Iterator[None]:
-    try:
-        with quiet():
-            yield
-    except (OSError, ValueError, ImportError, SafetensorError) as error:
-        if "trust_remote_code" in str(error):
-            raise InputError(
-                f"The model {model} brings code of its own, which cppkit does not run unasked.",
-                "If you trust its authors, set remote_code: true.",
-            ) from error
-        cause = next(iter(str(error).strip().splitlines()), type(error).__name__)
-        raise InputError(
-            f"Cannot load the model {model}: {cause}",
-            "Check that it is a complete transformers model that writes text.",
-        ) from error

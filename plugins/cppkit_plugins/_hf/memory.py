@@ -9,11 +9,15 @@ from cppkit import CppkitError
 SIGNS = ("out of memory", "can't allocate memory")
 
 
+def is_out_of_memory(error: Exception) -> bool:
+    return isinstance(error, MemoryError) or any(sign in str(error) for sign in SIGNS)
+
+
 @contextmanager
 def explaining_memory(hint: str) -> Iterator[None]:
     try:
         yield
     except (RuntimeError, MemoryError) as error:
-        if isinstance(error, MemoryError) or any(sign in str(error) for sign in SIGNS):
+        if is_out_of_memory(error):
             raise CppkitError("The model ran out of memory.", hint) from error
         raise

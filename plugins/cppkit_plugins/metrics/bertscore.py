@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 from bert_score.utils import get_bert_embedding, get_model, model2layers, sent_encode
-from transformers import AutoConfig, AutoTokenizer
+from transformers import AutoModel, AutoTokenizer
 
 from cppkit import Case, InputError
-from cppkit_plugins._hf.hub import fetch, pick_device, quiet
+from cppkit_plugins._hf.hub import folder_of, load_pretrained, pick_device, quiet
 from cppkit_plugins._scoring.batch_cache import BatchCache
 from cppkit_plugins._scoring.grids import Grid
 
@@ -21,16 +21,16 @@ MAX_TOKENS = 512  # some tokenizers state no limit, on which the package overflo
 
 class BertScore:
     def __init__(self, model: str | Path, layers: int | None, device: str) -> None:
-        folder = str(fetch(model))
         self._device = pick_device(device)
+        config = load_pretrained(AutoModel, model).config
+        # The package asks for RoBERTa's prefix space in a way that transformers 5 ignores.
+        self._tokenizer = load_pretrained(AutoTokenizer, model, add_prefix_space=True)
+        # It knows most models by their names from before they had owners.
+        usual = model2layers.get(str(model), model2layers.get(Path(model).name))
         try:
-            depth = AutoConfig.from_pretrained(folder).num_hidden_layers
-            # The package knows most models by their names from before they had owners.
-            usual = model2layers.get(str(model), model2layers.get(Path(model).name, depth))
             with quiet():
-                self._network = get_model(folder, layers or usual).to(self._device)
-            # The package asks for RoBERTa's prefix space in a way that transformers 5 ignores.
-            self._tokenizer = AutoTokenizer.from_pretrained(folder, add_prefix_space=True)
+                depth = layers or usual or config.num_hidden_layers
+                self._network = get_model(folder_of(model), depth).to(self._device)
         except (OSError, ValueError, AssertionError) as error:
             raise InputError(
                 f"Cannot load {model} for BERTScore: {str(error).splitlines()[0]}",

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from cppkit import Component, InputError, Registries, Runtime, hookimpl
-from cppkit_plugins._hf.hub import fetch, pick_device, quiet
+from cppkit import Component, Registries, Runtime, hookimpl
+from cppkit_plugins._hf.hub import load_pretrained, pick_device
 from cppkit_plugins._scoring import BATCH, MINILM
 from cppkit_plugins._scoring.batch_cache import BatchCache
 
@@ -44,17 +44,9 @@ class SentenceEncoder(Component):
 
     @cached_property
     def _network(self) -> Any:
-        folder = fetch(self.model)
         from sentence_transformers import SentenceTransformer
 
-        try:
-            with quiet():
-                return SentenceTransformer(str(folder), device=pick_device(self.device))
-        except (OSError, ValueError, RuntimeError) as error:
-            raise InputError(
-                f"Cannot load {self.model} as a text encoder: {str(error).splitlines()[0]}",
-                "Give a sentence-transformers model with safetensors weights.",
-            ) from error
+        return load_pretrained(SentenceTransformer, self.model, device=pick_device(self.device))
 
 
 @hookimpl

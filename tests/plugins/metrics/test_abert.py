@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from cppkit import Case, InputError
 from cppkit.testing import FakeEncoder
 from cppkit.testing.contracts import check_metric
-from cppkit_plugins._hf.hub import fetch
+from cppkit_plugins._hf.hub import folder_of
 from cppkit_plugins._scoring import MINILM
 from cppkit_plugins.metrics.abert import AlignedBert, aligned_mean
 
@@ -50,10 +50,11 @@ def test_the_bertscore_matrix_equals_the_packages_scores(model, layers):
     from cppkit_plugins.metrics.bertscore import BertScore
 
     references, steps = zip(*product(CASE.reference, CASE.plan), strict=True)
-    package = BERTScorer(model_type=str(fetch(model)), num_layers=layers, device="cpu")
+    ours = BertScore(model, None, "cpu")
+    package = BERTScorer(model_type=folder_of(model), num_layers=layers, device="cpu")
     # One pair at a time: in a batch, the package lets padding lift a negative match to zero.
     expected = package.score(list(steps), list(references), batch_size=1)[2].reshape(3, 3).numpy()
-    assert BertScore(model, None, "cpu").grids([CASE])[0] == pytest.approx(expected, abs=1e-5)
+    assert ours.grids([CASE])[0] == pytest.approx(expected, abs=1e-5)
     metric = AlignedBert(similarity="bertscore", model=model)
     assert metric.score([CASE]) == pytest.approx([aligned_mean(expected.tolist())], abs=1e-5)
 

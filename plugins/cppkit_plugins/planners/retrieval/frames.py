@@ -1,6 +1,5 @@
 """Frames as vectors, from an image model such as DINOv2. Each is computed once and cached."""
 
-import json
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -10,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cppkit import digest, monitor
-from cppkit.files import cache_dir, read_text, replacing
+from cppkit.files import cache_dir, replacing
 from cppkit.media import open_image
-from cppkit_plugins._hf.hub import fetch, pick_device, quiet
+from cppkit_plugins._hf.hub import load_pretrained, pick_device
 
 Vectors = NDArray[np.floating[Any]]
 LONG_SIDE = 224
@@ -35,13 +34,11 @@ class FrameEncoder:
         return np.stack([np.load(files[frame]) for frame in frames])
 
     @cached_property
-    def _loaded(self) -> tuple[Any, dict[str, Any]]:
-        from transformers import AutoModel
+    def _loaded(self) -> tuple[Any, Any]:
+        from transformers import AutoImageProcessor, AutoModel
 
-        folder = fetch(self._name)
-        with quiet():
-            model = AutoModel.from_pretrained(folder, dtype="float32", use_safetensors=True)
-        settings = json.loads(read_text(folder / "preprocessor_config.json"))
+        model = load_pretrained(AutoModel, self._name, dtype="float32")
+        settings = load_pretrained(AutoImageProcessor, self._name)
         return model.to(pick_device(self._device)).eval(), settings
 
     def _vector(self, frame: Path) -> Vectors:
@@ -55,7 +52,7 @@ class FrameEncoder:
             max(1, round(side * LONG_SIDE / max(image.size) / patch)) * patch for side in image.size
         )
         pixels = np.asarray(image.resize((width, height))) / 255
-        pixels = (pixels - settings["image_mean"]) / settings["image_std"]
+        pixels = (pixels - settings.image_mean) / settings.image_std
         batch = torch.from_numpy(pixels).float().permute(2, 0, 1)[None].to(model.device)
         with torch.inference_mode():
             vector = model(pixel_values=batch).last_hidden_state[0, 0]
