@@ -209,11 +209,33 @@ def test_a_frame_that_cannot_be_described_gets_no_blind_plan():
 )
 def test_a_missing_keyword_gets_one_more_try_and_the_better_plan_is_kept(second, steps, missing):
     planner = default(BOTH, JAM, second)
-    assert planner.plan([TOAST, TOAST])[1] == Plan(steps=steps, missing_keywords=missing)
+    expected = Plan(steps=steps, missing_keywords=missing, seen="Bread is in a toaster.")
+    assert planner.plan([TOAST, TOAST])[1] == expected
     *_, retry = planner.chat.requests
     assert len(planner.chat.requests) == 3
     assert text(retry.messages[-2]) == JAM
     assert '"rye"' in text(retry.messages[-1])
+
+
+def test_a_kept_wish_is_not_missing_and_the_models_caution_stays():
+    reply = "1. Whisk the oat milk\n2. Fry it\n\nNote: check the bread's label for whey."
+    [found] = LLMPlanner(chat=chat(reply)).plan([Query(task="t", keywords=["no dairy"])])
+    assert (found.missing_keywords, found.warnings) == ([], ["check the bread's label for whey."])
+
+
+def test_a_broken_wish_is_named_to_the_model_and_then_to_the_user():
+    planner = default("1. Melt the butter")
+    [found] = planner.plan([Query(task="t", keywords=["no dairy"])])
+    assert found.missing_keywords == ["no dairy"]
+    for said in (found.warnings[0], text(planner.chat.requests[-1].messages[-1])):
+        assert 'step 1 ("Melt the butter")' in said
+
+
+def test_both_are_told_the_steps_that_are_done():
+    for planner in (LLMPlanner(chat=chat(BOTH)), default(BOTH)):
+        [found] = planner.plan([Query(task="make toast", done=["sliced the loaf"])])
+        assert "sliced the loaf" in text(planner.chat.requests[0].messages[-1])
+        assert found.earlier == ["sliced the loaf"]
 
 
 def test_the_default_plan_ends_at_a_loop_or_at_its_longest():

@@ -5,6 +5,7 @@ text model plans.
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import ClassVar
 
 from pydantic import Field
 
@@ -44,6 +45,8 @@ class DescribeThenPlan(Writer):
 
     With its default models it needs no key and no GPU.
     """
+
+    version: ClassVar[int] = 2
 
     describer: ChatModel = use("transformers", model="HuggingFaceTB/SmolVLM2-500M-Video-Instruct")
     """The model that is shown the frame."""

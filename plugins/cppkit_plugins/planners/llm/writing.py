@@ -113,7 +113,11 @@ class Writer(Component):
         if self.stop_at_repeat:
             texts = [same_text(step) for step in steps]
             steps = steps[: next((at for at, t in enumerate(texts) if t in texts[:at]), None)]
-        return checked(Plan(steps=steps, earlier=query.done, warnings=warnings), query.keywords)
+        plan = Plan(steps=steps, earlier=query.done, warnings=warnings)
+        # A keyword that is only left out has no step to warn of.
+        others = [each for each in query.keywords if read_wish(each).kind != "use"]
+        missing = checked(plan, query.keywords).missing_keywords
+        return checked(plan, others).model_copy(update={"missing_keywords": missing})
 
     def _objection(self, query: Query, plan: Plan) -> list[Message]:
         # To ask for the words "no dairy" in a step would get just those words.
