@@ -20,6 +20,7 @@ from cppkit.protocols import (
     Exportable,
     Judge,
     KeywordExtractor,
+    Locator,
     Metric,
     NeedsCorpus,
     Picker,
@@ -33,6 +34,7 @@ from cppkit.protocols import (
 )
 from cppkit.records.base import Failure, Record
 from cppkit.records.chat import ChatRequest, Clip, Message, Picture, Reply, Usage
+from cppkit.records.locations import LocateRequest, Location
 from cppkit.records.plans import (
     Case,
     Comparison,
@@ -116,6 +118,9 @@ __all__ = [
     "Judge",
     "Keyword",
     "KeywordExtractor",
+    "LocateRequest",
+    "Location",
+    "Locator",
     "Matches",
     "Message",
     "Meter",

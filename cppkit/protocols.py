@@ -11,6 +11,7 @@ from typing import Protocol, runtime_checkable
 from cppkit.component.slots import Slot
 from cppkit.records.base import Failure
 from cppkit.records.chat import ChatRequest, Reply, Usage
+from cppkit.records.locations import LocateRequest, Location
 from cppkit.records.plans import (
     Case,
     Comparison,
@@ -52,6 +53,12 @@ class PlanCustomizer(Protocol, metaclass=Slot):
 class Planner(Protocol, metaclass=Slot):
     def plan(self, queries: Sequence[Query]) -> Sequence[Plan | Failure]:
         """Write the remaining steps. A reply that holds no plan is an empty plan, not a failure."""
+
+
+@runtime_checkable
+class Locator(Protocol, metaclass=Slot):
+    def locate(self, requests: Sequence[LocateRequest]) -> Sequence[Location | Failure]:
+        """Give each step of each list its probability of being the one under way."""
 
 
 @runtime_checkable

@@ -85,6 +85,7 @@ class Registries:
             self, "customizers", p.PlanCustomizer
         )
         self.planners: Registry[p.Planner] = Registry(self, "planners", p.Planner)
+        self.locators: Registry[p.Locator] = Registry(self, "locators", p.Locator)
         self.judges: Registry[p.Judge] = Registry(self, "judges", p.Judge)
         self.mappers: Registry[p.StepMapper] = Registry(self, "mappers", p.StepMapper)
         self.metrics: Registry[p.Metric] = Registry(self, "metrics", p.Metric)

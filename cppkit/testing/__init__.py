@@ -8,16 +8,18 @@ from cppkit.testing.contracts import (
     check_encoder,
     check_extractor,
     check_judge,
+    check_locator,
     check_mapper,
     check_metric,
     check_planner,
 )
-from cppkit.testing.fakes import FakeChat, FakeEncoder, FakeJudge, FakePlanner
+from cppkit.testing.fakes import FakeChat, FakeEncoder, FakeJudge, FakeLocator, FakePlanner
 
 __all__ = [
     "FakeChat",
     "FakeEncoder",
     "FakeJudge",
+    "FakeLocator",
     "FakePlanner",
     "check_annotator",
     "check_chat",
@@ -26,6 +28,7 @@ __all__ = [
     "check_encoder",
     "check_extractor",
     "check_judge",
+    "check_locator",
     "check_mapper",
     "check_metric",
     "check_planner",

@@ -14,6 +14,7 @@ from cppkit.protocols import (
     Encoder,
     Judge,
     KeywordExtractor,
+    Locator,
     Metric,
     NeedsCorpus,
     PlanCustomizer,
@@ -23,6 +24,7 @@ from cppkit.protocols import (
 )
 from cppkit.records.base import Failure
 from cppkit.records.chat import ChatRequest, Message, Reply
+from cppkit.records.locations import LocateRequest, Location
 from cppkit.records.plans import Comparison, Matches, Plan, Preference, StepMap
 from cppkit.records.videos import Annotation, Customization, CustomizeRequest, Extraction, Video
 from cppkit.testing import samples
@@ -80,6 +82,24 @@ def check_planner(planner: Planner) -> None:
         query = examples[0].query
         changes: list[dict[str, Any]] = [{}, {"keywords": []}, {"task": "patch a bicycle tire"}]
         _answers(planner, planner.plan, [query.model_copy(update=c) for c in changes], Plan)
+
+
+def check_locator(locator: Locator) -> None:
+    with TemporaryDirectory() as folder:
+        video = samples.videos(Path(folder))[0]
+        requests = [
+            LocateRequest(steps=video.steps, image=image, done=video.plan[:count])
+            for image in (video.steps[0].image, None)
+            for count in (0, 1, len(video.steps))
+        ]
+        for request, found in _answers(locator, locator.locate, requests, Location):
+            chances, count = found.probabilities, len(request.done)
+            _require(len(chances) == len(request.steps), "one probability for each step")
+            _require(found.done == list(range(count)), "`done` has the index of each done step")
+            _require(not any(chances[:count]), "a step that is done is not under way")
+            total = float(count < len(chances))
+            fair = min(chances) >= 0 and math.isclose(sum(chances), total, abs_tol=1e-3)
+            _require(fair, "probabilities add up to 1, or to 0 when every step is done")
 
 
 def check_judge(judge: Judge) -> None:

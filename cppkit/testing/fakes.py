@@ -9,6 +9,7 @@ from pydantic import PrivateAttr
 from cppkit.component.base import Component
 from cppkit.records.base import Failure
 from cppkit.records.chat import ChatRequest, Reply
+from cppkit.records.locations import LocateRequest, Location
 from cppkit.records.plans import Case, Comparison, Matches, Plan, Preference, Query
 from cppkit.text import mentions, same_text, stems
 
@@ -74,6 +75,21 @@ class FakeJudge(Component):
     def prefer(self, comparisons: Sequence[Comparison]) -> list[Preference]:
         leads = (_share(c.a, c.keywords) - _share(c.b, c.keywords) for c in comparisons)
         return ["a" if lead > 0 else "b" if lead < 0 else "tie" for lead in leads]
+
+
+class FakeLocator(Component):
+    """Picks the step that a frame's file name mentions, or else the one after those done."""
+
+    def locate(self, requests: Sequence[LocateRequest]) -> list[Location]:
+        return [self._location(request) for request in requests]
+
+    def _location(self, request: LocateRequest) -> Location:
+        texts = [same_text(step.text) for step in request.steps]
+        done = [texts.index(t) if t in texts else None for t in map(same_text, request.done)]
+        first = max((index + 1 for index in done if index is not None), default=0)
+        name = request.image.stem if request.image else ""
+        now = next((i for i in range(first, len(texts)) if mentions(texts[i], name)), first)
+        return Location(probabilities=[float(i == now) for i in range(len(texts))], done=done)
 
 
 class FakePlanner(Component):
