@@ -1,0 +1,56 @@
+"""Which steps of a list the user means, by those that they say are done."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from cppkit import Encoder
+from cppkit.text import STOP_WORDS, same_text, stems, words
+from cppkit_plugins.models.siglip.vectors import Vectors
+
+LEAST = 0.4  # the likeness below which a step is not meant
+NEARLY = 0.15  # how much less alike a second step may be, and still be a repeat of the first
+SKIPPING = 0.03  # the cost, in likeness, of taking steps as done that the user did not name
+WORDS = 0.3  # the part that shared words have in likeness, beside the encoder's cosine
+
+
+def match_done(
+    done: Sequence[str], steps: Sequence[str], encoder: Encoder
+) -> tuple[list[int | None], float]:
+    """Each done step's index in the list, and their likeness to it above the least, in all."""
+    if not done or not steps:
+        return [None] * len(done), 0
+    alike = _likeness(done, steps, encoder)
+    places = np.arange(len(steps))
+    skipped = np.maximum(places + 1 - len(done), 0)
+    # Of equal steps the earliest is meant, so that a repeat is still to do.
+    worth = alike - SKIPPING * np.log1p(skipped) - 1e-5 * places
+    best = worth.max(1, keepdims=True)
+    gains = (worth - np.maximum(LEAST, best - NEARLY)).clip(0)
+    own = {i: j for i, j in zip(*linear_sum_assignment(-gains), strict=True) if gains[i, j] > 0}
+    # One that is left without a step of its own is a part of the step that another took.
+    found = [
+        int(own.get(i, worth[i].argmax())) if best[i, 0] > LEAST else None for i in range(len(done))
+    ]
+    return found, float((best - LEAST).clip(0).sum())
+
+
+def _likeness(done: Sequence[str], steps: Sequence[str], encoder: Encoder) -> Vectors:
+    """A long step is as like a few words as its likest sentence is."""
+    parts = [list(dict.fromkeys([step, *re.split(r"(?<=[.!?;])\s+|\n", step)])) for step in steps]
+    flat = [part for each in parts for part in each]
+    vectors = np.asarray(encoder.embed([*done, *flat]))
+    cosines = vectors[: len(done)] @ vectors[len(done) :].T
+    starts = np.cumsum([0, *map(len, parts[:-1])])
+    contents = [_content(step) for step in steps]
+    shared = [[len(said & c) / (len(said) or 1) for c in contents] for said in map(_content, done)]
+    alike = (1 - WORDS) * np.maximum.reduceat(cosines, starts, axis=1) + WORDS * np.array(shared)
+    # A step that is given word for word is meant, however near the others are.
+    equal = np.equal.outer([*map(same_text, done)], [*map(same_text, steps)])
+    return np.where(equal, 1 + 2 * NEARLY, alike)
+
+
+def _content(text: str) -> set[str]:
+    return {s for s, word in zip(stems(text), words(text), strict=True) if word not in STOP_WORDS}

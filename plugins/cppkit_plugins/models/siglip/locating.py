@@ -1,0 +1,63 @@
+"""From the steps done and the frame to each step's probability."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import logsumexp
+
+from cppkit import Encoder, Failure, InputError, LocateRequest, Location, Step
+from cppkit_plugins.models.siglip.done import match_done
+from cppkit_plugins.models.siglip.vectors import Embedder, Vectors
+
+TEXT_TEMPERATURE = 0.02
+PICTURE_TEMPERATURE = 0.02
+SAME_SCENE = 0.75  # the usual cosine of two pictures of one task, at different steps
+DONE_TEMPERATURE = 0.3
+UNSAID = 0.05  # the odds, against the next step, of one that the steps done do not point to
+
+
+def locate(request: LocateRequest, embedder: Embedder, encoder: Encoder) -> Location | Failure:
+    steps = request.steps
+    done, likeness = match_done(request.done, [step.text for step in steps], encoder)
+    said = sorted({index for index in done if index is not None})
+    prior = _prior(len(steps), said, request.image is not None)
+    evidence = likeness / DONE_TEMPERATURE
+    if not prior.any():
+        return Location(probabilities=prior.tolist(), done=done, evidence=evidence)
+    scores = np.zeros(len(steps))
+    if request.image:
+        [frame] = embedder.pictures([request.image])
+        if isinstance(frame, InputError):
+            return Failure(kind="media", message=frame.message)
+        scores = _text_scores(frame, steps, embedder) + _picture_scores(frame, steps, embedder)
+    fit = logsumexp(scores, b=prior)
+    chances = prior * np.exp(np.minimum(scores - fit, 100))
+    return Location(probabilities=chances.tolist(), done=done, evidence=evidence + fit)
+
+
+def _prior(count: int, said: list[int], has_frame: bool) -> Vectors:
+    """The step after the furthest one done, unless a frame clearly shows one that was left out."""
+    prior = np.zeros(count)
+    following = said[-1] + 1 if said else 0
+    if has_frame and len(said) < count:
+        prior[said[0] if said else 0 :] = UNSAID if said else 1
+        prior[said] = 0
+    if following == count:
+        return np.zeros(count)
+    prior[following] = 1
+    return np.asarray(prior / prior.sum())
+
+
+def _text_scores(frame: Vectors, steps: Sequence[Step], embedder: Embedder) -> Vectors:
+    return np.asarray(embedder.texts([step.text for step in steps]) @ frame / TEXT_TEMPERATURE)
+
+
+def _picture_scores(frame: Vectors, steps: Sequence[Step], embedder: Embedder) -> Vectors:
+    """Zero for a step without pictures, and for one whose pictures are as like as the others'."""
+    files = [(i, file) for i, s in enumerate(steps) for file in s.pictures or [s.image] if file]
+    best = np.full(len(steps), np.nan)
+    for (index, _), vector in zip(files, embedder.pictures([f for _, f in files]), strict=True):
+        if not isinstance(vector, InputError):  # the step still has its text
+            best[index] = np.fmax(best[index], vector @ frame)
+    usual = np.nanmean([*best, SAME_SCENE])
+    return np.asarray(np.nan_to_num(best - usual) / PICTURE_TEMPERATURE)

@@ -1,0 +1,122 @@
+"""Texts and pictures as SigLIP's vectors. Each is computed when first needed, and kept on disk."""
+
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cppkit import InputError, digest, monitor
+from cppkit.media import open_image
+from cppkit_plugins._disk_cache import DiskCache
+from cppkit_plugins._hf.hub import load_pretrained, pick_device
+
+Vectors = NDArray[np.floating[Any]]
+BATCH = 16
+MOST_PIECES = 4  # of a long step, each as long as the model reads at once
+
+
+class Embedder:
+    def __init__(self, model: str | Path, precision: str, device: str) -> None:
+        self._name = model
+        self._precision = precision
+        self._device = device
+        self._cache = DiskCache("siglip-vectors", digest(model, precision))
+
+    def texts(self, texts: Sequence[str]) -> Vectors:
+        keys = [digest("text", text) for text in texts]
+        return np.stack(self._kept(keys, texts, self._text_vectors))
+
+    def pictures(self, files: Sequence[Path]) -> list[Vectors | InputError]:
+        """An error stands in for a picture that cannot be read."""
+        keys = [digest("picture", file) for file in files]
+        return self._kept(keys, files, lambda batch: list(map(self._picture_vector, batch)))
+
+    def _kept(
+        self, keys: list[str], items: Sequence[Any], embed: Callable[[list[Any]], list[Any]]
+    ) -> list[Any]:
+        found = {key: np.frombuffer(kept, np.float32) for key, kept in self._cache.get(keys).items()}
+        new = {key: item for key, item in zip(keys, items, strict=True) if key not in found}
+        waiting = iter(new)
+        is_long = len(new) > 2 * BATCH
+        with monitor().progress("steps", len(new)) if is_long else nullcontext(int) as advance:
+            while batch := list(islice(waiting, BATCH)):
+                made = dict(zip(batch, embed([new[key] for key in batch]), strict=True))
+                whole = {key: v for key, v in made.items() if not isinstance(v, InputError)}
+                self._cache.put({key: vector.tobytes() for key, vector in whole.items()})
+                found |= made
+                advance(len(batch))
+        return [found[key] for key in keys]
+
+    def _text_vectors(self, texts: list[str]) -> list[Vectors]:
+        import torch
+
+        model, tokenizer = self._model, self._tokenizer
+        length = model.config.text_config.max_position_embeddings
+        # The model was trained on lower case, padded to its full length, with no attention mask.
+        tokens = tokenizer([text.lower() for text in texts], add_special_tokens=False)["input_ids"]
+        pieces = [_pieces(each, length - 1) for each in tokens]
+        end = [tokenizer.eos_token_id] + [tokenizer.pad_token_id] * length
+        rows = [[*piece, *end][:length] for each in pieces for piece in each]
+        with torch.inference_mode():
+            output = model.text_model(input_ids=torch.tensor(rows, device=model.device))
+        vectors = _unit(output.pooler_output.float().cpu().numpy())
+        ends = np.cumsum([len(each) for each in pieces])
+        return [_unit(part.mean(0)) for part in np.split(vectors, ends[:-1])]
+
+    def _picture_vector(self, file: Path) -> Vectors | InputError:
+        import torch
+        from PIL.Image import Resampling
+
+        try:
+            image = open_image(file, 1024)
+        except InputError as error:
+            return error
+        model = self._model
+        side = model.config.vision_config.image_size
+        pixels = np.asarray(image.resize((side, side), Resampling.BILINEAR), np.float32) / 127.5 - 1
+        batch = torch.from_numpy(pixels).permute(2, 0, 1)[None].to(model.device, model.dtype)
+        with torch.inference_mode():
+            output = model.vision_model(pixel_values=batch)
+        return _unit(output.pooler_output[0].float().cpu().numpy())
+
+    @cached_property
+    def _model(self) -> Any:
+        import torch
+        from transformers import AutoModel
+
+        from cppkit_plugins._hf.loading import pick_dtype
+
+        device = pick_device(self._device)
+        dtype = pick_dtype(self._precision, device)
+        # Three times as fast where the CPU has it, and far slower where it does not.
+        has_bfloat16 = device == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
+        if self._precision == "auto" and has_bfloat16:
+            dtype = torch.bfloat16
+        model = load_pretrained(AutoModel, self._name, dtype=dtype)
+        if model.config.model_type != "siglip":
+            raise InputError(
+                f"{self._name} is not a SigLIP model of a fixed resolution.",
+                "Give one such as google/siglip2-base-patch16-224.",
+            )
+        return model.to(device).eval()
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        from transformers import AutoTokenizer
+
+        return load_pretrained(AutoTokenizer, self._name)
+
+
+def _pieces(tokens: list[int], most: int) -> list[list[int]]:
+    """Pieces of equal length, so that no scrap at the end counts as much as the rest."""
+    tokens = tokens[: most * MOST_PIECES]
+    return [piece.tolist() for piece in np.array_split(tokens, max(1, -(-len(tokens) // most)))]
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32)

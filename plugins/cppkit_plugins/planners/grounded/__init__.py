@@ -1,0 +1,160 @@
+"""The `grounded` planner: find the procedure, find the place in it, and tailor what is left."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from cppkit import (
+    ChatModel,
+    Component,
+    Dataset,
+    Encoder,
+    Example,
+    Failure,
+    InputError,
+    LocateRequest,
+    Locator,
+    Plan,
+    Query,
+    Registries,
+    Step,
+    Video,
+    hookimpl,
+    use,
+)
+from cppkit.files import read_rows, write_rows
+from cppkit_plugins.planners.grounded import tailoring, writing
+from cppkit_plugins.planners.grounded.tailoring import TailorRequest, tailor
+
+if TYPE_CHECKING:
+    from cppkit_plugins.planners._finding import Match, TaskIndex
+
+
+class Grounded(Component):
+    """Plans from real procedures: your documents, or the training videos.
+
+    It finds those of the task, places the frame and the steps done in them, and tailors the rest.
+    """
+
+    procedures: Dataset | None = None
+    """The procedures to plan from. Without them, training takes the training videos."""
+    locator: Locator = use("siglip")
+    """Says which step of a procedure is under way."""
+    chat: ChatModel | None = use("transformers", model="HuggingFaceTB/SmolLM2-1.7B-Instruct")
+    """Rewrites steps for a keyword, and writes a procedure where there is none. Loads if needed."""
+    encoder: Encoder = use("sentence-transformers")
+    """Finds the task by its meaning, and tells which steps of several procedures agree."""
+    videos: Path | None = None
+    """The training videos' steps, which training sets."""
+    held_out: list[str] = []
+    """The ids of procedures to leave out. Training sets those of validation and test videos."""
+
+    @property
+    def shipped_files(self) -> list[Path]:
+        return [*tailoring.FILES, *writing.FILES]
+
+    def fit(self, train: Sequence[Example], validation: Sequence[Example], workdir: Path) -> Self:
+        if self.procedures is None:
+            write_rows(workdir / "videos.jsonl", _videos_of(train))
+            return self.model_copy(update={"videos": workdir / "videos.jsonl"})
+        unseen = {v.id for v in self.procedures.videos() if v.split in ("validation", "test")}
+        unseen |= {example.video for example in validation}
+        return self.model_copy(update={"held_out": sorted(unseen.union(self.held_out))})
+
+    def plan(self, queries: Sequence[Query]) -> list[Plan | Failure]:
+        matches = [self._index.find(query.task) for query in queries]
+        lost = [i for i, match in enumerate(matches) if not match.tasks]
+        written = self._without_procedure([queries[i] for i in lost], [matches[i] for i in lost])
+        drafts = dict(zip(lost, written, strict=True))
+        for i, (query, match) in enumerate(zip(queries, matches, strict=True)):
+            if match.tasks:
+                found = [each for task in match.tasks for each in self._by_task[task]]
+                drafts[i] = self._draft(query, found, match.warning)
+        ready = {i: draft for i, draft in drafts.items() if not isinstance(draft, Failure)}
+        plans = dict(zip(ready, tailor(self.chat, list(ready.values())), strict=True))
+        failures = {i: draft for i, draft in drafts.items() if isinstance(draft, Failure)}
+        return [plans[i] if i in plans else failures[i] for i in range(len(queries))]
+
+    def rehearse(self, train: Sequence[Example], queries: Sequence[Query]) -> None:
+        """Finding and placing take models, so each query counts as at the start of its title."""
+        for video in _videos_of(train) if self.procedures is None else []:
+            self._by_task.setdefault(video.task, []).append(video)
+        if self.chat is None:
+            return
+        known = [query for query in queries if query.task in self._by_task]
+        writing.write_procedures(self.chat, [q.task for q in queries if q not in known])
+        firsts = [self._by_task[query.task][0] for query in known]
+        requests = [
+            TailorRequest(query.task, query.keywords, Plan(steps=first.plan), first.supplies)
+            for query, first in zip(known, firsts, strict=True)
+        ]
+        tailor(self.chat, requests)
+
+    def _draft(
+        self, query: Query, procedures: Sequence[Video], warning: str | None
+    ) -> TailorRequest | Failure:
+        from cppkit_plugins.planners.grounded.drafting import draft
+
+        located = self.locator.locate(
+            [LocateRequest(steps=p.steps, image=query.image, done=query.done) for p in procedures]
+        )
+        if failure := next((each for each in located if isinstance(each, Failure)), None):
+            return failure
+        locations = [each for each in located if not isinstance(each, Failure)]
+        plan, supplies = draft(query, procedures, locations, self.encoder)
+        plan = plan.model_copy(update={"warnings": [*filter(None, [warning]), *plan.warnings]})
+        return TailorRequest(query.task, query.keywords, plan, supplies)
+
+    def _without_procedure(
+        self, queries: Sequence[Query], matches: Sequence["Match"]
+    ) -> list[TailorRequest | Failure]:
+        """The chat model writes a procedure, which is then used as a document is."""
+        if self.chat is None:
+            if queries and not self._by_task:
+                raise InputError(
+                    "The grounded planner has no procedures, and no chat model to write one.",
+                    "Set `procedures` or `chat`, or train it in a pipeline.",
+                )
+            advice = "Add one, or set `chat` to a model that writes it."
+            return [Failure(message=f"{match.warning} {advice}") for match in matches]
+        drafts: list[TailorRequest | Failure] = []
+        written = writing.write_procedures(self.chat, [query.task for query in queries])
+        for query, match, steps in zip(queries, matches, written, strict=True):
+            if isinstance(steps, Failure):
+                drafts.append(steps)
+                continue
+            procedure = Video(id="", task=query.task, steps=[Step(text=text) for text in steps])
+            warning = f"{match.warning} A model wrote these steps, so check them."
+            drafts.append(self._draft(query, [procedure], warning))
+        return drafts
+
+    @cached_property
+    def _by_task(self) -> dict[str, list[Video]]:
+        videos = read_rows(self.videos, Video) if self.videos else []
+        held_out = set(self.held_out)
+        found = defaultdict(list)
+        for video in [*videos, *(self.procedures.videos() if self.procedures else [])]:
+            if video.steps and video.id not in held_out:
+                found[video.task].append(video)
+        return dict(found)
+
+    @cached_property
+    def _index(self) -> "TaskIndex":
+        from cppkit_plugins.planners._finding import TaskIndex
+
+        return TaskIndex(list(self._by_task), self.encoder)
+
+
+def _videos_of(train: Sequence[Example]) -> list[Video]:
+    longest = {window.video: window for window in sorted(train, key=lambda w: -w.step)}
+    return [
+        Video(id=id_, task=window.task, steps=[Step(text=text) for text in window.generic])
+        for id_, window in sorted(longest.items())
+    ]
+
+
+@hookimpl
+def cppkit_register(registries: Registries) -> None:
+    registries.planners.add("grounded", Grounded)
