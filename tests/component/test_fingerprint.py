@@ -16,7 +16,8 @@ from tests.projects import rows, write_pipeline
 RELEASED = json.loads(
     (Path(__file__).parents[1] / "formats/1-trained/fingerprints.json").read_text()
 )
-RAISED = {"planners/describe-then-plan"}  # components whose version was raised since format 1
+# Components whose version was raised since format 1.
+RAISED = {"planners/describe-then-plan", "planners/retrieval"}
 
 
 class Echo(Component):

@@ -16,7 +16,7 @@ from cppkit import ChatRequest, Message
 from tests.projects import rows
 
 STORED = Path(__file__).parent / "1-trained"
-REFITTED = set()  # planners whose version was raised since
+REFITTED = {"retrieval"}  # planners whose version was raised since
 
 
 @pytest.fixture

@@ -24,6 +24,7 @@ from cppkit import (
 )
 from cppkit.files import read_rows, write_rows
 from cppkit.text import STOP_WORDS, same_text, stems, words
+from cppkit_plugins.planners._stand_in import stand_in_warnings
 
 Steps = tuple[str, ...]
 SHARED_WORDS = 0.3
@@ -68,13 +69,19 @@ class PlanByTask(Component):
             )
         return {row.task: row.steps for row in read_rows(self.plans, TaskPlan)}
 
-    def _steps(self, task: str) -> list[str]:
+    def _plan(self, task: str, repeat: int = 1) -> Plan:
+        nearest = self._known(task)
+        # In free text, a task's distinct steps grow with its videos.
+        steps = self._by_task.get(nearest, [])[:MAX_STEPS]
+        return Plan(steps=(steps * repeat)[:MAX_STEPS], warnings=stand_in_warnings(task, nearest))
+
+    def _known(self, task: str) -> str:
         known = self._by_task
         if task in known or not known:
-            return known.get(task, [])
+            return task
         if task not in self._nearest:
             self._nearest[task] = max(known, key=lambda other: _likeness(task, other))
-        return known[self._nearest[task]]
+        return self._nearest[task]
 
     @cached_property
     def _nearest(self) -> dict[str, str]:
@@ -89,7 +96,7 @@ class Typical(PlanByTask):
         return self._learn(train, workdir, _most_typical)
 
     def plan(self, queries: Sequence[Query]) -> list[Plan]:
-        return [Plan(steps=self._steps(query.task)) for query in queries]
+        return [self._plan(query.task) for query in queries]
 
 
 class AllSteps(PlanByTask):
@@ -102,9 +109,7 @@ class AllSteps(PlanByTask):
         return self._learn(train, workdir, _in_usual_order)
 
     def plan(self, queries: Sequence[Query]) -> list[Plan]:
-        # In free text, a task's distinct steps grow with its videos.
-        listed = (self._steps(query.task)[:MAX_STEPS] for query in queries)
-        return [Plan(steps=(steps * self.repeat)[:MAX_STEPS]) for steps in listed]
+        return [self._plan(query.task, self.repeat) for query in queries]
 
 
 class KeywordsOnly(Component):

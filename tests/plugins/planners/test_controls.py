@@ -54,3 +54,11 @@ def test_all_steps_stops_at_the_longest_plan_that_a_run_keeps(tmp_path, monkeypa
     monkeypatch.setattr("cppkit_plugins.planners.controls.MAX_STEPS", 5)
     planner = fitted({"use": "all-steps", "repeat": 2}, tmp_path)
     assert steps(planner, "make tea") == ["rinse", "boil", "steep", "serve", "rinse"]
+
+
+def test_a_control_warns_when_its_steps_are_another_tasks(tmp_path):
+    queries = [Query(task="Make Tea"), Query(task="Patch Bike Tires")]
+    for name in ("typical", "all-steps"):
+        own, other = fitted(name, tmp_path).plan(queries)
+        assert own.warnings == []
+        assert '"change a tire"' in other.warnings[0]

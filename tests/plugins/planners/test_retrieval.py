@@ -89,3 +89,35 @@ def test_a_query_reads_only_the_steps_that_share_a_word_with_its_keywords(monkey
     assert [window.id for window, weight in found if weight == 1] == [steps[0], steps[2]]
     assert found[2][1] == pytest.approx(1 / memory.SHARED_KEYWORD)
     assert sorted(read) == sorted(steps[:4])
+
+
+def test_a_wish_to_avoid_gets_no_step_and_the_number_of_keywords_says_nothing(tmp_path, frames):
+    planner = fitted(tmp_path, frames)
+    assert steps(planner, frames[0], "no dairy", "for 6 people") == steps(planner, frames[0])
+    windows = [
+        Example(
+            id=str(step),
+            video="v",
+            split="train",
+            step=step,
+            task="t",
+            keywords=["x", "y"][step:],
+            generic=["a", "b", "c"][step:],
+            customized=["a", "b", "c"][step:],
+        )
+        for step in range(3)
+    ]
+    remembered = memory.Memory(windows, np.zeros((3, 0)), FakeEncoder())
+    found = remembered.neighbours(Query(task="t", keywords=["p", "q"]), None, 1)
+    assert [weight for _, weight in found] == [1, 1, 1]
+
+
+def test_the_steps_that_are_done_do_not_come_back(tmp_path, frames):
+    query = Query(task="make tea", keywords=["mint"], done=["I boiled the water"])
+    [plan] = fitted(tmp_path, frames).plan([query])
+    assert (plan.steps, plan.warnings) == (["stir in fresh mint", "serve hot"], [])
+
+
+def test_it_warns_when_the_steps_are_another_tasks(tmp_path):
+    [plan] = fitted(tmp_path, [None] * 3).plan([Query(task="replace a bike chain")])
+    assert '"make tea"' in plan.warnings[0]

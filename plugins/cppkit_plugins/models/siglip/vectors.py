@@ -39,7 +39,9 @@ class Embedder:
     def _kept(
         self, keys: list[str], items: Sequence[Any], embed: Callable[[list[Any]], list[Any]]
     ) -> list[Any]:
-        found = {key: np.frombuffer(kept, np.float32) for key, kept in self._cache.get(keys).items()}
+        found = {
+            key: np.frombuffer(kept, np.float32) for key, kept in self._cache.get(keys).items()
+        }
         new = {key: item for key, item in zip(keys, items, strict=True) if key not in found}
         waiting = iter(new)
         is_long = len(new) > 2 * BATCH

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pydantic import Field
 
 from cppkit import (
     Component,
+    Decoding,
     Encoder,
     Example,
     Failure,
@@ -20,6 +21,8 @@ from cppkit import (
     hookimpl,
     use,
 )
+from cppkit.wishes import knowledge_files, read_wish
+from cppkit_plugins.planners._stand_in import stand_in_warnings
 
 if TYPE_CHECKING:
     from cppkit_plugins.planners.retrieval.frames import FrameEncoder
@@ -27,19 +30,25 @@ if TYPE_CHECKING:
 
 
 class Retrieval(Component):
-    """Plans with the steps of the task's training plans, weighted by frame and keywords."""
+    """Plans with the steps of the task's training plans, weighted by frame, keywords and done."""
 
     encoder: Encoder = use("sentence-transformers")
     """Embeds steps, to tell which of them agree."""
     frame_model: str | Path = "facebook/dinov2-small"
     """A vision transformer that takes pictures of any size: a hub name, or a folder."""
-    temperature: float = Field(default=1.0, gt=0)
+    temperature: Decoding[float] = Field(default=1.0, gt=0)
     """The lower, the more the training frames that look most alike count."""
-    threshold: float = Field(default=0.6, gt=0, lt=1)
+    threshold: Decoding[float] = Field(default=0.6, gt=0, lt=1)
     """The cosine at which two steps agree."""
     memory: Path | None = None
     """The stored training examples, which training sets."""
     device: Runtime[str] = "auto"
+
+    version: ClassVar[int] = 2
+
+    @property
+    def shipped_files(self) -> list[Path]:
+        return list(knowledge_files())
 
     @property
     def batch_hint(self) -> int:
@@ -60,7 +69,7 @@ class Retrieval(Component):
         from cppkit_plugins.planners.retrieval.composing import compose
 
         plans: list[Plan | Failure] = []
-        for query in queries:
+        for query in map(_with_things_to_use, queries):
             try:
                 frame = self._frame(query)
             except InputError as error:
@@ -69,7 +78,8 @@ class Retrieval(Component):
             neighbours = self._memory.neighbours(query, frame, self.temperature)
             carriers = [self._memory.carriers(query.task, keyword) for keyword in query.keywords]
             steps = compose(query, neighbours, carriers, self.encoder, self.threshold)
-            plans.append(Plan(steps=steps))
+            warnings = stand_in_warnings(query.task, neighbours[0][0].task)
+            plans.append(Plan(steps=steps, warnings=warnings))
         return plans
 
     def nearest(self, queries: Sequence[Query], k: int) -> list[list[Example]]:
@@ -97,6 +107,12 @@ class Retrieval(Component):
                 "Use it in a pipeline, and then give its folder: <run>/planners/<name>.",
             )
         return load(self.memory, self.encoder)
+
+
+def _with_things_to_use(query: Query) -> Query:
+    """A thing to avoid, or a remark, gets no step."""
+    things = (thing for keyword in query.keywords for thing in read_wish(keyword).wanted)
+    return query.model_copy(update={"keywords": list(dict.fromkeys(things))})
 
 
 @hookimpl

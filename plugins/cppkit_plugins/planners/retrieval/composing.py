@@ -72,20 +72,24 @@ def compose(
     videos = np.array([step.video for step in pool])
     votes = agreement * np.where(videos[:, None] == videos, OWN_VOTE, 1)
 
+    is_done = np.zeros(len(pool), bool)
+    if query.done:
+        is_done = (vectors @ np.asarray(encoder.embed(query.done)).T).max(1) >= threshold
+
     plan_so_far = GrowingPlan(
         votes, [len(plan) for plan in plans], [weight for _, weight in neighbours]
     )
     for keyword, found, span in zip(query.keywords, carriers, spans, strict=True):
-        served = any(mentions(pool[index].text, keyword) for index in plan_so_far.chosen)
-        if not served and not _is_past(found, neighbours):
+        so_far = [*query.done, *(pool[index].text for index in plan_so_far.chosen)]
+        if not mentions("\n".join(so_far), keyword) and not _is_past(found, neighbours):
             shares = np.array([weight for _, weight in found])
             sure = votes[:, span] @ shares / max(shares.sum(), 1)
-            has_it = [mentions(step.text, keyword) for step in pool]
+            has_it = ~is_done & [mentions(step.text, keyword) for step in pool]
             overlaps = np.where(has_it, plan_so_far.overlaps_with_each(sure), -1)
             plan_so_far.add(int(overlaps.argmax()) if any(has_it) else span.stop, sure)
     while True:
         overlaps = plan_so_far.overlaps_with_each()
-        overlaps[plan_so_far.chosen] = -1
+        overlaps[plan_so_far.chosen] = overlaps[is_done] = -1
         if overlaps.max() <= plan_so_far.overlap():
             break
         plan_so_far.add(int(overlaps.argmax()))

@@ -22,6 +22,8 @@ RIDGE = 1.0
 KEPT = 4096  # answers that each cache holds
 SHARED_KEYWORD = 1.2  # a window counts this many times more for each keyword that it mentions
 OWN_TASK = 20.0  # and a step with a keyword, for being of the query's task
+MEANT = 0.45  # the least cosine of a step said to be done with one of the task's
+DONE_SPREAD = 0.05  # in the square of the share of a task that is done
 
 
 class Placed(NamedTuple):
@@ -93,8 +95,6 @@ class Memory:
         centred = frames - self._centre
         gram = centred.T @ centred + RIDGE * np.eye(frames.shape[1])
         self._readout = np.linalg.solve(gram, centred.T @ (phases - self._prior))
-        counts = np.array([len(window.keywords) for window in windows])
-        self._phases_by_keywords = {int(n): phases[counts == n].sum(0) for n in set(counts)}
 
     def neighbours(
         self, query: Query, frame: Vectors | None, temperature: float
@@ -102,8 +102,9 @@ class Memory:
         """The windows of the query's task, or of the nearest, with weights, the greatest first."""
         task = self._tasks.get(query.task) or self._tasks[self._stand_in(query.task)]
         indices = task.indices
-        scores = np.log(self._phase_evidence(query, frame)[self._phases[indices]])
+        scores = self._done_evidence(query.done, [self._windows[index] for index in indices])
         if frame is not None:
+            scores += np.log(self._phase_evidence(frame)[self._phases[indices]])
             scores += task.frames @ frame / temperature
         shared = np.zeros(len(indices))
         for keyword in query.keywords:
@@ -120,18 +121,24 @@ class Memory:
         steps.sort(key=lambda step: step.task != task)
         return [(step, OWN_TASK if step.task == task else 1.0) for step in steps[:CARRIERS]]
 
-    def _phase_evidence(self, query: Query, frame: Vectors | None) -> Vectors:
-        """How much likelier each phase is than usual, given the frame and the keywords' number.
+    def _phase_evidence(self, frame: Vectors) -> Vectors:
+        """How much likelier each phase is than usual, given the frame."""
+        seen = self._prior + (frame - self._centre) @ self._readout
+        return np.asarray(np.clip(seen, 0.02, None) / (self._prior + 0.01))
 
-        Where windows keep only the keywords still to be served, fewer are left near the end.
-        """
-        prior = self._prior + 0.01
-        alike = self._phases_by_keywords.get(len(query.keywords), np.zeros(PHASES))
-        evidence = (alike + PHASES * prior) / (alike.sum() + PHASES)
-        if frame is not None:
-            seen = self._prior + (frame - self._centre) @ self._readout
-            evidence *= np.clip(seen, 0.02, None) / prior
-        return np.asarray(evidence / prior)
+    def _done_evidence(self, said: Sequence[str], windows: list[Example]) -> Vectors:
+        """In logs, for the windows that start about where the furthest step done usually ends."""
+        if not said:
+            return np.zeros(len(windows))
+        steps = list(dict.fromkeys(step for window in windows for step in placed(window)))
+        vectors = np.asarray(self._encoder.embed([*said, *(step.text for step in steps)]))
+        cosines = vectors[: len(said)] @ vectors[len(said) :].T
+        weights = np.exp((cosines - cosines.max(1, keepdims=True)) / 0.05)
+        places = weights @ [step.place for step in steps] / weights.sum(1)
+        if not (known := cosines.max(1) > MEANT).any():
+            return np.zeros(len(windows))
+        past = np.array([done(window) for window in windows]) - places[known].max()
+        return np.asarray(-(np.where(past < 0, 2 * past, past) ** 2) / DONE_SPREAD)
 
     def _nearest_task(self, task: str) -> str:
         tasks = sorted(self._tasks)
