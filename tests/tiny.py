@@ -134,3 +134,19 @@ def _smolvlm(width):
         images, tokenizer, image_seq_len=4, chat_template=SMOLVLM_TEMPLATE
     )
     return hf.Idefics3ForConditionalGeneration(config), processor
+
+
+def tiny_siglip(folder: Path) -> Path:
+    """A SigLIP with random weights, whose picture vectors still tell plain colours apart."""
+    tokenizer = byte_tokenizer()
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1}
+    sizes["num_attention_heads"] = 2
+    config = hf.SiglipConfig(
+        text_config={**sizes, "vocab_size": len(tokenizer), "max_position_embeddings": 32},
+        vision_config={**sizes, "image_size": 16, "patch_size": 8},
+    )
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        hf.SiglipModel(config).save_pretrained(folder / "siglip")
+    tokenizer.save_pretrained(folder / "siglip")
+    return folder / "siglip"

@@ -7,7 +7,7 @@ import pytest
 
 import cppkit
 from cppkit import Picture, testing
-from cppkit.testing import FakeChat, FakeEncoder, FakeJudge
+from cppkit.testing import FakeChat, FakeEncoder, FakeJudge, FakeLocator
 from tests import releases
 from tests.loopback import Loopback
 from tests.projects import DRAWN, tiny_dino
@@ -69,6 +69,10 @@ def options(kind, name, folder, server):
         return {"model": model, "max_tokens": 4, "train": {"epochs": 0.4, "rank": 2}}
     if name == "retrieval":
         return {"encoder": FakeEncoder(), "frame_model": tiny_dino(folder)}
+    if name == "siglip":
+        from tests.tiny import tiny_siglip
+
+        return {"encoder": FakeEncoder(), "model": tiny_siglip(folder)}
     if name == "transformers":
         return {"model": tiny("llama", folder)}
     if name == "litellm":
@@ -81,6 +85,7 @@ def options(kind, name, folder, server):
     }
     chat = FakeChat(replies=replies.get(kind, verdict))
     fakes = {"chat": chat, "describer": chat, "encoder": FakeEncoder(), "judge": FakeJudge()}
+    fakes["locator"] = FakeLocator()
     if name == "local":
         return {}  # its settings are fitted to the real encoder
     fields = getattr(REGISTRIES, kind).entries[name].component.model_fields

@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from cppkit import InputError, LocateRequest, Step
+from cppkit.files import cache_dir
+from cppkit.testing import FakeEncoder
+from cppkit_plugins.models.siglip import Siglip
+from cppkit_plugins.models.siglip.vectors import Embedder
+from tests.projects import tiny_dino
+from tests.tiny import tiny_siglip
+
+RISOTTO = [
+    "Chop the onion.",
+    "Melt the butter in a pan. Fry the onion until it is soft, which takes five minutes.",
+    "Add the rice.",
+    "Pour in a ladle of stock.",
+    "Stir until dry.",
+    "Pour in a ladle of stock.",
+    "Grate the cheese over it.",
+]
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    return tiny_siglip(tmp_path_factory.mktemp("model"))
+
+
+@pytest.fixture
+def picture(tmp_path):
+    def paint(colour, size=(64, 48)):
+        Image.new("RGB", size, colour).save(path := tmp_path / f"{colour}-{size[0]}.png")
+        return path
+
+    return paint
+
+
+def locate(model, steps, image=None, done=()):
+    steps = [Step(text=step) if isinstance(step, str) else step for step in steps]
+    request = LocateRequest(steps=steps, image=image, done=list(done))
+    return Siglip(model=model, encoder=FakeEncoder()).locate([request])[0]
+
+
+@pytest.mark.parametrize(
+    ("done", "meant", "following"),
+    [
+        ([], [], 0),
+        (["chopped an onion", "I melted the butter"], [0, 1], 2),
+        (["added rice", "chopped an onion"], [2, 0], 3),
+        (["added rice"], [2], 3),
+        (["melted the butter", "fried the onion until soft"], [1, 1], 2),
+        (["Pour in a ladle of stock."], [3], 4),
+        (["poured in stock", "poured in stock"], [3, 5], 6),
+        (["walked a dog"], [None], 0),
+    ],
+)
+def test_without_a_frame_the_step_after_those_done_is_next_and_no_model_loads(
+    tmp_path, done, meant, following
+):
+    found = locate(tmp_path / "no-such-model", RISOTTO, done=done)
+    assert sorted(found.done, key=str) == sorted(meant, key=str)
+    assert found.probabilities[following] == 1
+
+
+def test_when_all_is_done_no_step_is_under_way(model, picture):
+    assert not any(locate(model, RISOTTO, picture("red"), RISOTTO).probabilities)
+
+
+def test_a_steps_pictures_place_the_frame_and_the_steps_done_outweigh_it(model, picture):
+    steps = [
+        Step(text="wait", image=picture("black"), pictures=[picture("black"), picture("red")]),
+        Step(text="wait", image=picture("blue")),
+        Step(text="wait", image=picture("white")),
+    ]
+    for colour, index in (("red", 0), ("blue", 1), ("white", 2)):
+        found = locate(model, steps, picture(colour, (30, 40)))
+        assert np.argmax(found.probabilities) == index
+    assert locate(model, steps, picture("red"), ["wait"]).probabilities[0] == 0
+
+
+def test_a_broken_frame_fails_and_a_steps_broken_picture_is_passed_over(model, picture, tmp_path):
+    (broken := tmp_path / "broken.png").write_text("no picture")
+    assert locate(model, RISOTTO, broken).kind == "media"
+    steps = [Step(text="stir", image=broken), Step(text="serve", image=tmp_path / "gone.png")]
+    frame = picture("red")
+    assert locate(model, steps, frame) == locate(model, ["stir", "serve"], frame)
+
+
+def test_the_end_of_a_long_step_counts(model):
+    start = "a" * 40
+    first, second = Embedder(model, "float32", "cpu").texts([f"{start} stir", f"{start} bake"])
+    assert not np.allclose(first, second)
+
+
+def test_vectors_are_kept_and_a_damaged_cache_is_computed_again(model, picture, monkeypatch):
+    first = locate(model, RISOTTO, picture("red"))
+    with monkeypatch.context() as patch:
+        patch.setattr(Embedder, "_model", None)
+        assert locate(model, RISOTTO, picture("red")) == first
+    for file in cache_dir().rglob("*.sqlite"):
+        file.write_text("damaged")
+    assert locate(model, RISOTTO, picture("red")) == first
+
+
+def test_a_model_of_another_kind_is_refused(tmp_path, picture):
+    with pytest.raises(InputError, match="not a SigLIP model"):
+        locate(tiny_dino(tmp_path), RISOTTO, picture("red"))
