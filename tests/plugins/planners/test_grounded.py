@@ -35,7 +35,9 @@ def plan(planner, shows=None, keywords=(), done=(), task="make tea"):
 
 def test_one_documents_remaining_steps_come_back_word_for_word_with_no_chat():
     chat = FakeChat(replies=["1. Wrong"])
-    planner = grounded(procedure("tea.md", TEA), procedure("x", ["Jack up"], "fix a car"), chat=chat)
+    planner = grounded(
+        procedure("tea.md", TEA), procedure("x", ["Jack up"], "fix a car"), chat=chat
+    )
     found = plan(planner, "steep")
     assert (found.steps, found.earlier, found.seen) == (TEA[1:], TEA[:1], TEA[1])
     assert (found.sources, found.warnings, chat.requests) == (["tea.md"], [], [])
