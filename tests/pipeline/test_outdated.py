@@ -78,8 +78,7 @@ def test_a_picker_shows_its_examples_after_a_move(project, tmp_path, picker):
     registries = cppkit.discover()
     registries.chats.add("fake", FakeChat)
     registries.encoders.add("fake", FakeEncoder)
-    tiny_dino(project)
-    spec = {"use": "retrieval", "encoder": "fake", "frame_model": "dino"}
+    spec = {"use": "retrieval", "encoder": "fake", "frame_model": str(tiny_dino(tmp_path))}
     if picker != "retrieval":
         cppkit.run(configure(project, planners={"r": spec}, output="other"), registries=registries)
         spec = "other/planners/r"
