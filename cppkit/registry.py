@@ -20,7 +20,7 @@ from cppkit.component.slots import Slot, scope, scoped
 from cppkit.errors import InputError, suggest
 
 T = TypeVar("T")
-DEFAULT_PLANNER = "describe-then-plan"
+DEFAULT_PLANNER = "grounded"
 hookimpl = pluggy.HookimplMarker("cppkit")
 hookspec = pluggy.HookspecMarker("cppkit")
 

@@ -1,0 +1,77 @@
+"""`cppkit plan` and `cppkit.plan` on written procedures, with no model but the text encoder."""
+
+import json
+from typing import ClassVar
+
+import pytest
+
+import cppkit
+from cppkit import Component, InputError, Plan
+from cppkit.media import open_image
+from cppkit.testing import FakePlanner
+from tests.clips import write_clip
+from tests.projects import DRAWN
+
+STEPS = ["Boil the water.", "Steep the leaves for four minutes.", "Stir in the milk."]
+
+
+@pytest.fixture
+def tea(tmp_path):
+    listed = "".join(f"{number}. {step}\n" for number, step in enumerate(STEPS, 1))
+    (tmp_path / "tea.md").write_text(f"# Tea\n\n{listed}")
+    return ["plan", "--task", "tea", "--procedures", tmp_path]
+
+
+class Looking(Component):
+    sizes: ClassVar[list] = []
+
+    def plan(self, queries):
+        self.sizes.extend(open_image(query.image).size for query in queries)
+        return [Plan(steps=["Look"]) for _ in queries]
+
+
+def test_the_terminal_shows_the_source_and_what_is_done_beside_the_steps(cli, tea):
+    code, out, err = cli(*tea, "--done", "boiled some water")
+    assert (code, out) == (0, f"1. {STEPS[1]}\n2. {STEPS[2]}\n")
+    assert "From: tea.md" in err
+    assert f"- {STEPS[0]}" in err
+
+
+def test_json_has_the_same_fields(cli, tea):
+    plan = json.loads(cli(*tea, "--done", STEPS[0], "--json").out)
+    assert plan == {"steps": STEPS[1:], "earlier": STEPS[:1], "sources": ["tea.md"]}
+
+
+def test_a_finished_task_is_no_error(cli, tea):
+    code, out, err = cli(*tea, *(word for step in STEPS for word in ("--done", step)))
+    assert (code, out, "nothing is left" in err) == (0, "", True)
+
+
+def test_any_planners_broken_wish_is_named_with_its_step():
+    planner = FakePlanner(steps=["Drain the tuna", "Mix it with mayonnaise"])
+    plan = cppkit.plan(None, "wraps", ["egg allergy"], planner=planner)
+    assert plan.missing_keywords == ["egg allergy"]
+    assert 'step 2 ("Mix it with mayonnaise")' in plan.warnings[0]
+
+
+def test_bytes_are_a_photo_or_with_a_time_a_video(tmp_path):
+    photo, clip = DRAWN / "cake-00-0.png", write_clip(tmp_path / "a.mp4")
+    Looking.sizes.clear()
+    for media, at in [(photo, None), (photo.read_bytes(), None), (clip, 1), (clip.read_bytes(), 1)]:
+        cppkit.plan(media, "t", at=at, planner=Looking())
+    assert Looking.sizes[::2] == Looking.sizes[1::2]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"media": b"not a photo"}, "not a picture"),
+        ({"at": 3}, "no video"),
+        ({"done": ["stir"] * 501}, "limits"),
+        ({"procedures": DRAWN, "planner": "keywords-only"}, "takes no procedures"),
+        ({"procedures": "nowhere"}, "nowhere"),
+    ],
+)
+def test_bad_input_names_its_cause(arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        cppkit.plan(**{"media": None, "task": "t", **arguments})
