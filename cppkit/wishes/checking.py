@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from cppkit.records.plans import Plan
 from cppkit.text import STOP_WORDS, mentions, stems, words
-from cppkit.wishes.finding import Mention, find
-from cppkit.wishes.knowledge import key, knowledge
+from cppkit.wishes.finding import Mention, find, is_refused
+from cppkit.wishes.knowledge import key
 from cppkit.wishes.reading import Wish, read_wish
 
 _OURS = re.compile(r'The wish ".*" is (?:not kept|only repeated|at risk): ', re.S)
@@ -30,40 +30,35 @@ def unmet(wish: Wish, plan: Plan) -> bool:
 
 
 def breaches(
-    wish: Wish, steps: Sequence[str], earlier: Sequence[str] = ()
+    wish: Wish, steps: Sequence[str], earlier: Sequence[str] = (), settle: bool = True
 ) -> list[tuple[int, Mention]]:
-    """Each mention of a thing to avoid, with the index of its step."""
-    found = {
-        (index, mention.start): mention
-        for index, step in enumerate(steps)
-        for thing in wish.unwanted
-        for mention in find(thing, step, [*earlier, *steps[:index]])
-        if not any(
-            m.start <= mention.start < m.end for w in wish.wanted for m in _within(w, thing, step)
-        )
-    }
+    """Each mention of a thing to avoid, with the index of its step.
+
+    Without `settle`, "the milk" counts even after oat milk was named.
+    """
+    found = {}
+    for index, step in enumerate(steps):
+        before = [*earlier, *steps[:index]] if settle else None
+        for thing in wish.unwanted:
+            # In "brown rice instead of rice", the brown rice is no breach.
+            sorts = [w for w in wish.wanted if set(key(thing)) < set(key(w))]
+            allowed = [m for sort in sorts for m in find(sort, step)]
+            for mention in find(thing, step, before):
+                if not any(m.start <= mention.start < m.end for m in allowed):
+                    found[index, mention.start] = mention
     return [(index, mention) for (index, _), mention in sorted(found.items())]
 
 
-def _within(wanted: str, unwanted: str, step: str) -> list[Mention]:
-    """In "brown rice instead of rice", the brown rice is no breach."""
-    return find(wanted, step) if set(key(unwanted)) < set(key(wanted)) else []
-
-
 def is_used(thing: str, steps: Sequence[str]) -> bool:
-    known = knowledge()
+    """A step that is only the thing's name does not use it, nor does one that refuses it."""
     for step in steps:
-        if key(step) == key(thing) and len(steps) > 1:
+        if key(step) == key(thing):
             continue
         if any(mention.role in ("kind", "action") for mention in find(thing, step)):
             return True
-        # Its words may stand apart or in another order, as long as they are not refused.
-        if len(key(thing)) > 1 and key(thing) not in known.named and mentions(step, thing):
-            parts = [word for word in words(thing) if word not in STOP_WORDS]
-            if not re.search(re.escape(thing), step, re.I) and all(
-                mentions(step, p) for p in parts
-            ):
-                return True
+        # "Glaze with cream cheese" uses "cream cheese glaze", and "vegan butter" does use butter.
+        if mentions(step, thing) and not is_refused(thing, step):
+            return True
     return False
 
 

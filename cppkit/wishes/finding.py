@@ -81,21 +81,51 @@ class _Rule:
     unless: _Phrases
 
 
-def find(thing: str, text: str, before: Sequence[str] = ()) -> list[Mention]:
-    """Each place that calls for the thing, in order. `before` has the steps that came earlier."""
+def find(thing: str, text: str, before: Sequence[str] | None = None) -> list[Mention]:
+    """Each place that calls for the thing, in order.
+
+    Given the steps `before`, a mention that only points back to a harmless one is left out.
+    """
     known = knowledge()
-    found = [
+    return _longest(
         mention
         for rule in _rules(thing, known)
         for mention, called_for in _mentions(rule, text, known)
-        if called_for and not (mention.role == "mixture" and _is_made(rule, [*before, text]))
-    ]
-    return _longest(found)
+        if called_for and (before is None or not _is_settled(rule, mention, text, before, known))
+    )
 
 
-def _is_made(rule: _Rule, steps: Sequence[str]) -> bool:
-    """A dough is what went into it, where the steps say what did."""
-    return any(any(rule.members["kind"].spans(step)) for step in steps)
+def is_refused(thing: str, text: str) -> bool:
+    """Whether the text has the thing's name, and only to do without it."""
+    spans = list(_Phrases([thing]).spans(text))
+    return bool(spans) and all(
+        _NEGATION.search(text[max(0, start - _REACH) : start]) or _NEGATED_AFTER.match(text, end)
+        for start, end in spans
+    )
+
+
+def _is_settled(
+    rule: _Rule, mention: Mention, text: str, before: Sequence[str], known: Knowledge
+) -> bool:
+    """Whether it only points back: to what went into "the dough", or to the oat milk."""
+    so_far = [*before, text[: mention.start]]
+    if mention.role == "mixture":
+        return any(any(rule.members["kind"].spans(step)) for step in [*before, text])
+    lead = _WORD.findall(so_far[-1][-_REACH:].casefold())
+    if [word for word in lead if word not in known.words.modifiers][-1:] != ["the"]:
+        return False
+    own = key(mention.text)
+    safe = [s.text.split(" (")[0].removeprefix("a ") for s in known.substitutes.get(own, [])]
+    safe = [phrase for phrase in safe if key(phrase)[-len(own) :] == own]
+    return any(
+        key(other.text)[-len(own) :] == own
+        and (
+            _is_labelled(rule, other, step, known)
+            or (not called_for and any(b == other.end for _, b in _Phrases(safe).spans(step)))
+        )
+        for step in so_far
+        for other, called_for in _mentions(rule, step, known)
+    )
 
 
 def _mentions(rule: _Rule, text: str, known: Knowledge) -> Iterator[tuple[Mention, bool]]:
@@ -125,11 +155,8 @@ def _is_harmless(rule: _Rule, mention: Mention, text: str, known: Knowledge) -> 
     start, end = mention.start, mention.end
     if any(a <= start and end <= b for a, b in rule.lookalikes.spans(text)):
         return True
-    for a, b in rule.labels.spans(text):
-        between = _WORD.findall(text[b:start].casefold())
-        joined = a <= start and not re.search(r"[,;:.()]", text[b:start])
-        if joined and all(w in known.modifiers or key(w) in known.holders for w in between):
-            return True
+    if _is_labelled(rule, mention, text, known):
+        return True
     if mention.role != "action":
         return mention.verb and key(mention.text) in known.harmless_verbs
     # "Roasted peppers" and "the roast" need no oven, nor does "bake it in the air fryer".
@@ -138,6 +165,17 @@ def _is_harmless(rule: _Rule, mention: Mention, text: str, known: Knowledge) -> 
         return not re.search(r"\b(?:until|be|is|are|fully)\s+$", lead)
     sentence = _SENTENCE_END.split(text[:start])[-1] + _SENTENCE_END.split(text[start:])[0]
     return bool(re.search(r"\b(?:the|an?)\s+$", lead, re.I)) or any(rule.unless.spans(sentence))
+
+
+def _is_labelled(rule: _Rule, mention: Mention, text: str, known: Knowledge) -> bool:
+    """As in "dairy-free Greek yogurt", and not in "dairy-free yogurt and butter"."""
+    for start, end in rule.labels.spans(text):
+        between = re.sub(r",? ?(?:\w+-free|vegan)", "", text[end : mention.start].casefold())
+        if start <= mention.start and not re.search(r"[,;:.()]", between):
+            others = [word for word in _WORD.findall(between) if word not in known.modifiers]
+            if not others or (len(others) == 1 and key(mention.text) in known.parts):
+                return True
+    return False
 
 
 def _is_verb(text: str, start: int, end: int) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import BeforeValidator, ValidationError
 
@@ -26,7 +26,7 @@ def key(phrase: str) -> Key:
     return tuple(stems(phrase))
 
 
-def _phrases(value: Any) -> Any:
+def phrases(value: Any) -> Any:
     """A list, or text with commas. "oat/soy milk" stands for "oat milk" and "soy milk"."""
     items = [value] if isinstance(value, str) else value
     if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
@@ -41,11 +41,11 @@ def _phrases(value: Any) -> Any:
     return [phrase for phrase in found if any(map(str.isalnum, phrase))]
 
 
-Phrases = Annotated[list[str], BeforeValidator(_phrases)]
+Phrases = Annotated[list[str], BeforeValidator(phrases)]
 
 
 class Group(Record):
-    """An allergen, a diet or a tool. The head of `things.toml` explains the fields."""
+    """An allergen, a diet or a tool. docs/wishes.md explains the fields."""
 
     diet: bool = False
     tool: bool = False
@@ -59,12 +59,18 @@ class Group(Record):
     lookalikes: Phrases = []
     labels: Phrases = []
     instead: Phrases = []
+    rewording: dict[str, str] = {}
 
 
 class Words(Record):
     remarks: Phrases = []
     harmless_verbs: Phrases = []
+    grades: Phrases = []
     modifiers: Phrases = []
+    parts: Phrases = []
+    verbs: Phrases = []
+    general: Phrases = []
+    vague: Phrases = []
 
 
 class Contents(Record):
@@ -73,10 +79,15 @@ class Contents(Record):
     words: Words = Words()
 
 
+class Substitute(NamedTuple):
+    text: str
+    beside: list[str]  # it suits only a procedure that has one of these, where there are any
+
+
 @dataclass(frozen=True, eq=False)
 class Knowledge:
     groups: dict[str, Group]
-    substitutes: dict[Key, list[str]]
+    substitutes: dict[Key, list[Substitute]]
     words: Words
 
     @cached_property
@@ -85,11 +96,15 @@ class Knowledge:
 
     @cached_property
     def modifiers(self) -> frozenset[str]:
-        return frozenset(word.casefold() for word in self.words.modifiers)
+        return frozenset(word.casefold() for word in [*self.words.grades, *self.words.modifiers])
 
     @cached_property
     def harmless_verbs(self) -> frozenset[Key]:
         return frozenset(map(key, self.words.harmless_verbs))
+
+    @cached_property
+    def parts(self) -> frozenset[Key]:
+        return frozenset(map(key, self.words.parts))
 
     @cached_property
     def remarks(self) -> frozenset[Key]:
@@ -126,35 +141,38 @@ def knowledge() -> Knowledge:
 
 @lru_cache(maxsize=4)
 def _load(*own: tuple[Path, str]) -> Knowledge:
-    groups: dict[str, Group] = {}
-    substitutes: dict[Key, list[str]] = {}
-    words = Words()
+    known = Knowledge({}, {}, Words())
     for path, text in [(SHIPPED, read_text(SHIPPED)), *own]:
-        contents = _parse(path, text)
-        for name, group in contents.groups.items():
-            name = (
-                Knowledge(groups, {}, words).named.get(key(name), name) if path != SHIPPED else name
-            )
-            groups[name] = Group.model_construct(**_joined(group, groups.get(name, Group())))
-        for things, others in contents.substitutes.items():
-            for thing in map(key, _phrases(things)):
-                substitutes[thing] = [*others, *substitutes.get(thing, [])]
-        words = Words.model_construct(**_joined(contents.words, words))
-    known = Knowledge(groups, substitutes, words)
-    for name, group in groups.items():
-        for inner in group.includes:
-            if key(inner) not in known.named:
-                raise InputError(
-                    f"{path}: groups.{name} includes '{inner}', which is not a group.",
-                    f"List single things under `kinds`. {suggest(inner, groups)}",
-                )
+        known = _extended(known, _parse(path, text))
+        for name, group in known.groups.items():
+            for inner in group.includes:
+                if key(inner) not in known.named:
+                    raise InputError(
+                        f"{path}: groups.{name} includes '{inner}', which is not a group.",
+                        "List single things under `kinds`.",
+                    )
     return known
 
 
-def _joined(new: Record, old: Record) -> dict[str, Any]:
+def _extended(known: Knowledge, contents: Contents) -> Knowledge:
     """The new entries come first, so that a user's substitute is tried before ours."""
+    groups = dict(known.groups)
+    for name, group in contents.groups.items():
+        name = known.named.get(key(name), name)
+        groups[name] = Group.model_construct(**_joined(group, groups.get(name, Group())))
+    found: dict[Key, list[Substitute]] = {}
+    for entry, others in contents.substitutes.items():
+        things, _, beside = entry.partition("+")
+        for thing in phrases(things):
+            found.setdefault(key(thing), []).extend(Substitute(o, phrases(beside)) for o in others)
+    for thing_key, older in known.substitutes.items():
+        found.setdefault(thing_key, []).extend(older)
+    return Knowledge(groups, found, Words.model_construct(**_joined(contents.words, known.words)))
+
+
+def _joined(new: Record, old: Record) -> dict[str, Any]:
     return {
-        name: value + getattr(old, name) if isinstance(value, list) else value or getattr(old, name)
+        name: value + getattr(old, name) if isinstance(value, list) else getattr(old, name) | value
         for name, value in new
     }
 
@@ -164,7 +182,7 @@ def _parse(path: Path, text: str) -> Contents:
     try:
         contents = Contents.model_validate(tomllib.loads(text))
         for things in contents.substitutes:
-            _phrases(things)
+            phrases(things)
     except ValidationError as error:
         first = error.errors()[0]
         where, why = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")

@@ -7,7 +7,10 @@ from typing import Literal
 from cppkit.records.base import Record
 from cppkit.wishes.knowledge import Knowledge, key, knowledge
 
-_SPEAKER = r"(?:(?:i|we|he|she|they|(?:my|our|a|the|one) \w+)(?:'m|'re|'s|'ve| am| is| are)? )?"
+_SPEAKER = (
+    r"(?:(?:i|we|he|she|they)(?:'?m|'re|'s|'ve| am| is| are)? "
+    r"|(?:(?:my|our|a|the|one) )?\w+ (?:is|are|has|have|wants?|likes?) )?"
+)
 _NOT = (
     r"(?:do ?n[o']?t|does ?n[o']?t|ca ?n[o']?t|can ?not|wo ?n'?t|have ?n[o']?t|must ?n[o']?t|never)"
 )

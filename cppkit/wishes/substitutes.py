@@ -1,18 +1,62 @@
 """What can stand in for a thing without breaking another wish."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from cppkit.text import mentions
+from cppkit.wishes.checking import breaches
 from cppkit.wishes.finding import Mention, find
 from cppkit.wishes.knowledge import key, knowledge
 from cppkit.wishes.reading import Wish
 
+NOTHING = "nothing"  # the thing can be left out
 
-def substitutes(mention: Mention, wishes: Sequence[Wish]) -> list[str]:
-    """The best first. "nothing" means that the thing can be left out."""
+
+def substitutes(mention: Mention, wishes: Sequence[Wish], procedure: str = "") -> list[str]:
+    """The best first, in the form of `things.toml`. `procedure` is the text that it stands in."""
+    found = (_made_safe(each, wishes) for each in _candidates(mention, wishes, procedure))
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def _candidates(mention: Mention, wishes: Sequence[Wish], procedure: str) -> Iterator[str]:
     known = knowledge()
     as_verb = mention.verb or mention.role == "action"
-    found = list(known.substitutes.get(key(f"to {mention.text}" if as_verb else mention.text), []))
-    unwanted = [thing for wish in wishes for thing in wish.unwanted]
-    if not as_verb and mention.groups:
-        found += known.groups[mention.groups[-1]].instead
-    return [each for each in found if not any(find(thing, each) for thing in unwanted)]
+    own = key(mention.text)
+    listed = [
+        each.text
+        for each in known.substitutes.get(("to", *own) if as_verb else own, [])
+        if not each.beside or any(mentions(procedure, word) for word in each.beside)
+    ]
+    if as_verb:
+        yield from listed
+        return
+    swaps = [w for w in wishes if any(find(thing, mention.text) for thing in w.unwanted)]
+    # The person's own choice comes first where it is clearly meant for this thing.
+    for wish in swaps:
+        pairs = zip(wish.wanted, wish.unwanted, strict=False)
+        yield from (new for new, old in pairs if key(old) == own)
+    for wanted in (thing for wish in wishes for thing in wish.wanted):
+        if key(wanted)[-1:] == own[-1:] or key(wanted) in map(key, listed):
+            yield wanted
+    fitting = [each.replace("*", mention.text) for each in listed]
+    yield from fitting
+    if mention.role == "kind":
+        yield from (thing for wish in swaps for thing in wish.wanted)
+    others = [each for name in reversed(mention.groups) for each in known.groups[name].instead]
+    if mention.role == "hidden":  # a sauce is not replaced by what replaces its nuts
+        others = [*(each for each in others if "*" in each), "*"]
+    yield from (each.replace("*", mention.text) for each in others)
+
+
+def _made_safe(candidate: str, wishes: Sequence[Wish]) -> str | None:
+    """What only often holds an allergen is sold without it too: "gluten-free oat milk"."""
+    known = knowledge()
+    for _ in range(3):
+        faults = [m for wish in wishes for _, m in breaches(wish, [candidate], settle=False)]
+        if not faults:
+            return candidate
+        fault = min(faults)
+        if fault.role != "hidden":
+            return None
+        labels = known.groups[fault.groups[-1]].labels or [f"{fault.groups[-1]}-free"]
+        candidate = f"{candidate[: fault.start]}{labels[0]} {candidate[fault.start :]}"
+    return None

@@ -1,12 +1,18 @@
-"""Changing the steps that break a wish, and no others."""
+"""Changing the steps that break a wish, and no others: by the knowledge file, then by a model."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cppkit import ChatModel, Plan
-from cppkit.wishes import breaches, checked, knowledge_files, read_wish, substitutes
+from cppkit import ChatModel, Failure, Plan
+from cppkit.chat import ask
+from cppkit.text import words
+from cppkit.wishes import Wish, adapted, breaches, checked, is_used, read_wish
+from cppkit_plugins.planners.grounded.rewriting import TEMPLATES, Rewrite, sentences
 
-FILES = knowledge_files()[:1]
+FILES = TEMPLATES  # results also rest on `cppkit.wishes.knowledge_files()`
+ATTEMPTS = 2
+MOST_REWRITES = 12  # of one plan, which bounds the wait
 
 
 @dataclass(frozen=True)
@@ -18,14 +24,61 @@ class TailorRequest:
 
 
 def tailor(chat: ChatModel | None, requests: Sequence[TailorRequest]) -> list[Plan]:
-    return [checked(_substituted(request), request.keywords) for request in requests]
+    """Checked plans. What could not be put right stays as it was, with a warning."""
+    drafts = [_Draft(request) for request in requests]
+    for _ in range(MOST_REWRITES if chat else 0):
+        # One rewrite of a plan at a time, since two may fall on the same step.
+        jobs = [(draft, job) for draft in drafts if (job := draft.next_rewrite())]
+        if chat is None or not jobs:
+            break
+        _rewrite(chat, jobs)
+    return [draft.finished() for draft in drafts]
 
 
-def _substituted(request: TailorRequest) -> Plan:
-    wishes = [read_wish(keyword) for keyword in request.keywords]
-    steps = list(request.plan.steps)
-    for wish in wishes:
-        for index, mention in reversed(breaches(wish, steps)):
-            for other in substitutes(mention, wishes)[:1]:
-                steps[index] = steps[index][: mention.start] + other + steps[index][mention.end :]
-    return request.plan.model_copy(update={"steps": steps})
+class _Draft:
+    def __init__(self, request: TailorRequest) -> None:
+        self.request = request
+        self.wishes = [read_wish(keyword) for keyword in request.keywords if keyword.strip()]
+        self.plan = adapted(request.plan, self.wishes, request.task, request.supplies)
+        self.tried: set[tuple[str, str]] = set()
+
+    def next_rewrite(self) -> Rewrite | None:
+        steps, earlier = self.plan.steps, self.plan.earlier
+        todo = [
+            (mention.text, sentence)
+            for wish in self.wishes
+            for index, mention in breaches(wish, steps, earlier)
+            for start, sentence in sentences(steps[index])
+            if start <= mention.start < start + len(sentence)
+        ]
+        wanted = [thing for wish in self.wishes for thing in wish.wanted]
+        todo += [
+            (thing, "") for thing in wanted if steps and not is_used(thing, [*earlier, *steps])
+        ]
+        for thing, sentence in todo:
+            if (thing, sentence) not in self.tried:
+                self.tried.add((thing, sentence))
+                return Rewrite(self.request.task, self.wishes, steps, thing, sentence)
+        return None
+
+    def finished(self) -> Plan:
+        notes = [
+            f'The steps were not changed for "{wish.text}".'
+            for wish in self.wishes
+            if wish.kind == "remark" and not self._has_word(wish)
+        ]
+        warnings = list(dict.fromkeys([*self.plan.warnings, *notes]))
+        return checked(self.plan.model_copy(update={"warnings": warnings}), self.request.keywords)
+
+    def _has_word(self, wish: Wish) -> bool:
+        """Steps that fry "until crispy" need no change for "crispy"."""
+        said = words(" ".join(self.plan.steps))
+        return bool(re.fullmatch(r"\w+", wish.text)) and wish.text.casefold() in said
+
+
+def _rewrite(chat: ChatModel, jobs: list[tuple[_Draft, Rewrite]]) -> None:
+    requests = [job.request() for _, job in jobs]
+    results = ask(chat, requests, lambda at, reply: jobs[at][1].applied(reply.text), ATTEMPTS)
+    for (draft, _), steps in zip(jobs, results, strict=True):
+        if not isinstance(steps, Failure):
+            draft.plan = draft.plan.model_copy(update={"steps": steps})

@@ -1,0 +1,180 @@
+"""Replacing or removing a thing in an English sentence, so that the sentence still reads right."""
+
+import re
+
+from cppkit.wishes.knowledge import key, knowledge
+
+_NUMBER = r"(?:\d[\d/.,-]*|[¼½¾⅓⅔]|one|two|three|four|five|six|half(?: an?| the)?)"
+_UNIT = (
+    r"(?:g|kg|ml|l|oz|lbs?|tsp|tbsp?|(?:tea|table)spoons?|cups?|cloves?|pinch(?:es)?|dash|splash|bit"
+    r"|handful|knob|sprigs?|bunch|heads?|pieces?|slices?|drops?|few|little|couple|lots|plenty|rest)"
+)
+_DETERMINER = r"(?:the|an?|some|your|any|each|all(?: of)? the)"
+_AMOUNT = re.compile(
+    rf"(?:\b{_DETERMINER} )?(?:(?<!\w){_NUMBER} ?)*(?:{_UNIT}\.? )?(?:of )?(?:the )?$", re.I
+)
+_PLACE = r"(?:to|into|in|on|onto|over|with|at|for|from|until|till|through|about|so|as|if|while|by)"
+_IDLE_TAIL = re.compile(
+    r"(?: \w+ly| too| in| on top| to taste| as well| (?:to|into|in|on|over) (?:the|a|it)\b(?: \w+){0,2}"
+    r"| (?:for|until|till|into|if|about) [^,;]*| ?\([^)]*\))*"
+)
+_TEMPERATURE = re.compile(
+    r",? (?:(?:preheated |set )?(?:at|to|on) )(?:about |around )?\d{3}(?: ?[-/] ?\d{3})? ?(?:°|º|degrees?)? ?"
+    r"(?:celsius|fahrenheit|[CF]\b)?(?: ?\([^)]*\d[^)]*\)| ?(?:/|or) ?\d{3} ?[°º]? ?[CF]\b)?",
+    re.I,
+)
+_ALWAYS_PLURAL = ("scissors", "pliers")
+
+
+def whole_name(text: str, start: int, end: int) -> tuple[int, int]:
+    """From "chicken" to "boneless chicken thighs"."""
+    known = knowledge()
+    while (word := re.search(r"\b(\w+)[ -]$", text[:start])) and word.start():
+        if word[1].casefold() not in known.words.grades or word[1].casefold().startswith("clove"):
+            break
+        start = word.start()
+    while (word := re.match(r" (\w+)\b(?!-)", text[end:])) and key(word[1]) in known.parts:
+        end += word.end()
+    return start, end
+
+
+def replace_noun(text: str, start: int, end: int, new: str, tool: bool = False) -> str:
+    """`new` begins with "a" where it can be counted."""
+    old, rest = text[start:end].casefold(), text[end:]
+    first = _modified_from(text, start)
+    lead, modifiers = text[:first], text[first:start]
+    new, note = re.fullmatch(r"(.*?)( \(.*\))?", new, re.S).groups("")  # type: ignore[union-attr]
+    many = _is_plural(old) and not old.endswith(_ALWAYS_PLURAL)
+    if counted := re.match(r"an? ", new):
+        new = new[counted.end() :]
+        single = re.search(rf"\b(?:{_DETERMINER}|1|one|half|another)(?<!some) $", lead, re.I)
+        if many or not (single or tool or old.endswith(_ALWAYS_PLURAL)):
+            new = _plural(new)
+        elif not single:
+            lead += "a "
+    elif re.search(rf"(?<![\w/]){_NUMBER} $", lead, re.I) and many != _is_plural(new):
+        lead += "portions of " if many else "portion of "
+    elif not new.endswith(old.split()[-1]) and (tool or _is_plural(new) or " " in old):
+        lead = re.sub(r"\ban? $", "", lead, flags=re.I)
+    if _is_plural(new) != _is_plural(old):
+        wrong, right = ("is has", "are have") if _is_plural(new) else ("are have", "is has")
+        for before, after in zip(wrong.split(), right.split(), strict=True):
+            rest = re.sub(rf"^ {before}\b", f" {after}", rest)
+    phrase = modifiers + new
+    lead = re.sub(r"\b([Aa])n? $", r"\1n " if phrase[0] in "aeiou" else r"\1 ", lead)
+    ends = not re.match(r" (?:mixture|wash)\b", rest)
+    return lead + _cased(phrase, text[first:], lead) + (note if ends else "") + rest
+
+
+def replace_verb(text: str, start: int, end: int, new: str) -> str | None:
+    """In `new`, "*" stands for the verb's object. None where the verb is not a plain command."""
+    if re.search(r"(?:ing|ed|[^s]s)$", text[start:end]):
+        return None
+    stop = min(end + len(re.split(rf" {_PLACE}\b|[,(]", text[end:])[0]), _clause(text, end)[1])
+    phrase = new.replace(" *", text[end:stop]) if "*" in new else new + text[end:stop]
+    return text[:start] + _cased(phrase, text[start:], text[:start]) + text[stop:]
+
+
+def remove_from_list(text: str, start: int, end: int) -> str | None:
+    """None where the thing is no item of a list."""
+    first = _phrase_from(text, start)
+    opens, closes = _clause(text, start)
+    lead, rest = text[:first], re.sub(r"^ \([^)]*\)", "", text[end:])
+    after = re.match(r",? (?:and|or|&) |, ", rest) if end < closes else None
+    if after and re.match(rf"{_PLACE}\b|\w+ing\b|\w+ly\b", rest[after.end() :]):
+        after = None
+    before = re.search(r",? (?:and|or|&) $|, $", lead) if first > opens else None
+    if before and before[0] == ", " and after:
+        return text[: before.start()] + (
+            rest if "," in text[opens : before.start()] else re.sub(r"^,(?= (?:and|or) )", "", rest)
+        )
+    if before and (after or re.match(rf" {_PLACE}\b|\W*$|[.,;)]| (?:and|then|together)\b", rest)):
+        head = text[opens : before.start()]
+        if not after and before[0] != ", " and " and " not in head:
+            head = re.sub(r", (?!.*, )", before[0].lstrip(","), head)
+        return text[:opens] + head + rest
+    if after and first > opens:
+        rest = rest[after.end() :]
+        keeps = text[first:start].startswith("the ") and not _AMOUNT.match(rest.split(" ")[0] + " ")
+        return lead + ("the " if keeps else "") + rest
+    return None
+
+
+def remove_clause_about(text: str, start: int, end: int) -> str | None:
+    """Drop "mince the garlic". None where the clause does something else as well."""
+    opens, closes = _clause(text, start)
+    head = text[opens : _phrase_from(text, start)]
+    verbs = r"(?:\w+ly |then |now |next,? )?[\w-]+(?: and \w+)?(?: (?:in|with|up|on|over))? "
+    if re.fullmatch(verbs, head, re.I) and _IDLE_TAIL.fullmatch(text[end:closes]):
+        return remove_clause(text, start)
+    return None
+
+
+def remove_phrase(text: str, start: int, end: int) -> str | None:
+    """Drop "with the garlic", or "in the oven"."""
+    lead = re.search(r" (?:with|in|on|using|under|inside) $", text[: _phrase_from(text, start)])
+    ends = re.match(rf" {_PLACE}\b| and\b| preheated|\W*$|[.,;]", text[end:])
+    return text[: lead.start()] + text[end:] if lead and ends else None
+
+
+def remove_clause(text: str, at: int) -> str:
+    opens, closes = _clause(text, at)
+    lead, rest = text[:opens], text[closes:]
+    if lead.strip() and not re.search(r"[.!?] +$", lead):
+        return re.sub(r"(?:[,;]? (?:and|then))*[,;]? $", "", lead) + rest
+    rest = re.sub(r"^[.!?,;]* *(?:(?:and|then) )*", "", rest)
+    return (lead + _cased(rest, text[opens:], lead)).strip()
+
+
+def remove_temperature(text: str) -> str:
+    return _TEMPERATURE.sub(lambda found: " " if found[0].endswith(" ") else "", text)
+
+
+def reword(text: str, olds: list[str], new: str) -> str:
+    pattern = rf"\b(?:{'|'.join(map(re.escape, olds))})\b"
+    return re.sub(pattern, lambda m: _cased(new, m[0], text[: m.start()]), text, flags=re.I)
+
+
+def _clause(text: str, at: int) -> tuple[int, int]:
+    """Where the clause around a place begins and ends."""
+    verbs = "|".join(map(re.escape, knowledge().words.verbs))
+    # "Peel and chop the garlic" is one clause.
+    breaks = rf"[.!?;]+(?: +|$)|(?:,? and then|,? then|,? and|,) (?=(?:\w+ly )?(?:{verbs})\b)|,? (?:and )?then "
+    opens = 0
+    for found in re.finditer(breaks, text, re.I):
+        if found.end() <= at:
+            opens = (
+                found.end()
+                if " " in text[opens : found.start()] or found[0][0] in ".!?;"
+                else opens
+            )
+        elif found.start() >= at:
+            return opens, found.start()
+    return opens, len(text)
+
+
+def _modified_from(text: str, start: int) -> int:
+    while (word := re.search(r"\b(\w+) $", text[:start])) and word.start():
+        if word[1].casefold() not in (*knowledge().modifiers, "preheated"):
+            break
+        start = word.start()
+    return start
+
+
+def _phrase_from(text: str, start: int) -> int:
+    """Where "2 cloves of minced garlic" begins, given where "garlic" does."""
+    amount = _AMOUNT.search(text[: _modified_from(text, start)])
+    return amount.start() if amount else start
+
+
+def _cased(new: str, old: str, lead: str) -> str:
+    opens = not lead.strip() or lead.rstrip()[-1] in ".!?"
+    return new[:1].upper() + new[1:] if opens and old[:1].isupper() else new
+
+
+def _is_plural(noun: str) -> bool:
+    return bool(re.search(r"[^su]s$", noun))
+
+
+def _plural(noun: str) -> str:
+    return noun + ("es" if re.search(r"(?:s|sh|ch|x|to)$", noun) else "s")
