@@ -6,21 +6,23 @@ from cppkit.wishes.knowledge import key, knowledge
 
 _NUMBER = r"(?:\d[\d/.,-]*|[¼½¾⅓⅔]|one|two|three|four|five|six|half(?: an?| the)?)"
 _UNIT = (
-    r"(?:g|kg|ml|l|oz|lbs?|tsp|tbsp?|(?:tea|table)spoons?|cups?|cloves?|pinch(?:es)?|dash|splash|bit"
-    r"|handful|knob|sprigs?|bunch|heads?|pieces?|slices?|drops?|few|little|couple|lots|plenty|rest)"
+    r"(?:g|kg|ml|l|oz|lbs?|tsp|tbsp?|(?:tea|table)spoons?|cups?|cloves?|pinch(?:es)?|dash|splash"
+    r"|bit|handful|knob|sprigs?|bunch|heads?|pieces?|slices?|drops?|few|little|couple|lots|rest)"
 )
 _DETERMINER = r"(?:the|an?|some|your|any|each|all(?: of)? the)"
 _AMOUNT = re.compile(
-    rf"(?:\b{_DETERMINER} )?(?:(?<!\w){_NUMBER} ?)*(?:{_UNIT}\.? )?(?:of )?(?:the )?$", re.I
+    rf"(?:\b{_DETERMINER} )?(?:(?<!\w){_NUMBER} ?)*(?:(?<![a-z]){_UNIT}\.? )?(?:\bof )?(?:the )?$",
+    re.I,
 )
-_PLACE = r"(?:to|into|in|on|onto|over|with|at|for|from|until|till|through|about|so|as|if|while|by)"
+_PLACE = r"(?:to|into|in|on|onto|over|at|for|from|until|till|through|about|so|as|if|while|by)"
 _IDLE_TAIL = re.compile(
-    r"(?: \w+ly| too| in| on top| to taste| as well| (?:to|into|in|on|over) (?:the|a|it)\b(?: \w+){0,2}"
-    r"| (?:for|until|till|into|if|about) [^,;]*| ?\([^)]*\))*"
+    r"(?: \w+ly| too| in| on top| to taste| as well| (?:to|into|in|on|over) (?:the|a|it)\b"
+    r"(?: \w+){0,2}){0,3}(?: (?:for|until|till|into|if|about) [^,;]*| ?\([^)]*\))?"
 )
 _TEMPERATURE = re.compile(
-    r",? (?:(?:preheated |set )?(?:at|to|on) )(?:about |around )?\d{3}(?: ?[-/] ?\d{3})? ?(?:°|º|degrees?)? ?"
-    r"(?:celsius|fahrenheit|[CF]\b)?(?: ?\([^)]*\d[^)]*\)| ?(?:/|or) ?\d{3} ?[°º]? ?[CF]\b)?",
+    r",? (?:preheated |set )?(?:at|to|on) (?:about |around )?\d{3}(?: ?[-/] ?\d{3})?"
+    r"(?: ?(?:°|º|degrees?))?(?: ?(?:celsius|fahrenheit|[CF]\b))?"
+    r"(?: ?\([^)]*\d[^)]*\)| ?(?:/|or) ?\d{3} ?[°º]? ?[CF]\b)?(?! ?(?:mm|cm|ml|g|rpm|min\w*)\b)",
     re.I,
 )
 _ALWAYS_PLURAL = ("scissors", "pliers")
@@ -38,41 +40,50 @@ def whole_name(text: str, start: int, end: int) -> tuple[int, int]:
     return start, end
 
 
-def replace_noun(text: str, start: int, end: int, new: str, tool: bool = False) -> str:
-    """`new` begins with "a" where it can be counted."""
+def replace_noun(text: str, start: int, end: int, new: str, single: bool = False) -> str:
+    """`new` begins with "a" where it can be counted. With `single`, one of it is enough."""
     old, rest = text[start:end].casefold(), text[end:]
     first = _modified_from(text, start)
-    lead, modifiers = text[:first], text[first:start]
-    new, note = re.fullmatch(r"(.*?)( \(.*\))?", new, re.S).groups("")  # type: ignore[union-attr]
+    lead, modifiers = text[:first], text[first:start].replace("preheated ", "")
+    new, bracket, note = new.partition(" (")
     many = _is_plural(old) and not old.endswith(_ALWAYS_PLURAL)
+    describes = re.match(r" (?:mixture|mix|wash|rings|slices|pieces)\b", rest)
     if counted := re.match(r"an? ", new):
         new = new[counted.end() :]
-        single = re.search(rf"\b(?:{_DETERMINER}|1|one|half|another)(?<!some) $", lead, re.I)
-        if many or not (single or tool or old.endswith(_ALWAYS_PLURAL)):
+        one = re.search(rf"\b(?:{_DETERMINER}|1|one|half|another)(?<!some) $", lead, re.I)
+        if many or not (one or single or describes):
             new = _plural(new)
-        elif not single:
+        elif not (one or describes):
             lead += "a "
-    elif re.search(rf"(?<![\w/]){_NUMBER} $", lead, re.I) and many != _is_plural(new):
-        lead += "portions of " if many else "portion of "
-    elif not new.endswith(old.split()[-1]) and (tool or _is_plural(new) or " " in old):
-        lead = re.sub(r"\ban? $", "", lead, flags=re.I)
+        elif single and not many:
+            lead = re.sub(r"\b(?:the|your) $", "a ", lead)
+    elif not new.casefold().endswith(old.rpartition(" ")[2]):
+        if re.search(rf"(?<![\w/]){_NUMBER} $", lead, re.I) and not _is_plural(new):
+            lead += "portions of " if many else "portion of "
+        elif not describes:
+            lead = re.sub(r"\ban? $", "", lead, flags=re.I)
     if _is_plural(new) != _is_plural(old):
-        wrong, right = ("is has", "are have") if _is_plural(new) else ("are have", "is has")
-        for before, after in zip(wrong.split(), right.split(), strict=True):
-            rest = re.sub(rf"^ {before}\b", f" {after}", rest)
+        for forms in (("is", "are"), ("has", "have")):
+            wrong, right = forms if _is_plural(new) else reversed(forms)
+            rest = re.sub(rf"^ {wrong}\b", f" {right}", rest)
     phrase = modifiers + new
-    lead = re.sub(r"\b([Aa])n? $", r"\1n " if phrase[0] in "aeiou" else r"\1 ", lead)
-    ends = not re.match(r" (?:mixture|wash)\b", rest)
-    return lead + _cased(phrase, text[first:], lead) + (note if ends else "") + rest
+    lead = re.sub(r"\b([Aa])n? $", r"\1n " if phrase[:1] in "aeiou" else r"\1 ", lead)
+    return lead + _cased(phrase, text[first:], lead) + ("" if describes else bracket + note) + rest
 
 
-def replace_verb(text: str, start: int, end: int, new: str) -> str | None:
-    """In `new`, "*" stands for the verb's object. None where the verb is not a plain command."""
-    if re.search(r"(?:ing|ed|[^s]s)$", text[start:end]):
-        return None
+def replace_verb(text: str, start: int, end: int, new: str, told: bool = False) -> str:
+    """In `new`, "*" stands for the verb's object. Once `told` how, "after baking" needs no more."""
+    verb, _, how = new.partition(" ")
+    if ending := re.search(r"(?:ing|ed|(?<!s)s)$", text[start:end]):
+        doubled = verb + verb[-1] if re.search(r"[^aeiou][aeiou][bpt]$", verb) else verb
+        verb = verb + "s" if ending[0] == "s" else doubled.removesuffix("e") + ending[0]
+        how = "" if told else how
     stop = min(end + len(re.split(rf" {_PLACE}\b|[,(]", text[end:])[0]), _clause(text, end)[1])
-    phrase = new.replace(" *", text[end:stop]) if "*" in new else new + text[end:stop]
-    return text[:start] + _cased(phrase, text[start:], text[:start]) + text[stop:]
+    thing = text[end:stop].rstrip()
+    how = how.replace("with ", "using ") if " with " in thing else how
+    phrase = f"{verb} {how}".strip()
+    phrase = phrase.replace(" *", thing) if "*" in how else phrase + thing
+    return text[:start] + _cased(phrase, text[start:], text[:start]) + text[end + len(thing) :]
 
 
 def remove_from_list(text: str, start: int, end: int) -> str | None:
@@ -81,14 +92,16 @@ def remove_from_list(text: str, start: int, end: int) -> str | None:
     opens, closes = _clause(text, start)
     lead, rest = text[:first], re.sub(r"^ \([^)]*\)", "", text[end:])
     after = re.match(r",? (?:and|or|&) |, ", rest) if end < closes else None
-    if after and re.match(rf"{_PLACE}\b|\w+ing\b|\w+ly\b", rest[after.end() :]):
+    if after and re.match(rf"{_PLACE}\b|with\b|\w+ing\b|\w+ly\b", rest[after.end() :]):
         after = None
     before = re.search(r",? (?:and|or|&) $|, $", lead) if first > opens else None
     if before and before[0] == ", " and after:
         return text[: before.start()] + (
             rest if "," in text[opens : before.start()] else re.sub(r"^,(?= (?:and|or) )", "", rest)
         )
-    if before and (after or re.match(rf" {_PLACE}\b|\W*$|[.,;)]| (?:and|then|together)\b", rest)):
+    if before and (
+        after or re.match(rf" {_PLACE}\b|\W*$|[.,;)]| (?:and|then|with|together)\b", rest)
+    ):
         head = text[opens : before.start()]
         if not after and before[0] != ", " and " and " not in head:
             head = re.sub(r", (?!.*, )", before[0].lstrip(","), head)
@@ -106,6 +119,9 @@ def remove_clause_about(text: str, start: int, end: int) -> str | None:
     head = text[opens : _phrase_from(text, start)]
     verbs = r"(?:\w+ly |then |now |next,? )?[\w-]+(?: and \w+)?(?: (?:in|with|up|on|over))? "
     if re.fullmatch(verbs, head, re.I) and _IDLE_TAIL.fullmatch(text[end:closes]):
+        # "Mince the garlic and add it to the pot" goes as a whole.
+        follows = re.match(r",? (?:and |then )+\w+ (?:it|them)\b(?! all| with)", text[closes:])
+        text = remove_clause(text, closes + follows.end()) if follows else text
         return remove_clause(text, start)
     return None
 
@@ -131,7 +147,7 @@ def remove_temperature(text: str) -> str:
 
 
 def reword(text: str, olds: list[str], new: str) -> str:
-    pattern = rf"\b(?:{'|'.join(map(re.escape, olds))})\b"
+    pattern = rf"\b(?:{'|'.join(map(re.escape, olds))})s?\b"
     return re.sub(pattern, lambda m: _cased(new, m[0], text[: m.start()]), text, flags=re.I)
 
 
@@ -139,7 +155,8 @@ def _clause(text: str, at: int) -> tuple[int, int]:
     """Where the clause around a place begins and ends."""
     verbs = "|".join(map(re.escape, knowledge().words.verbs))
     # "Peel and chop the garlic" is one clause.
-    breaks = rf"[.!?;]+(?: +|$)|(?:,? and then|,? then|,? and|,) (?=(?:\w+ly )?(?:{verbs})\b)|,? (?:and )?then "
+    link = r"(?:,? and then|,? then|,? and|,)"
+    breaks = rf"[.!?;]+(?: +|$)|{link} (?=(?:\w+ly )?(?:{verbs})\b)|,? (?:and )?then "
     opens = 0
     for found in re.finditer(breaks, text, re.I):
         if found.end() <= at:
@@ -177,4 +194,6 @@ def _is_plural(noun: str) -> bool:
 
 
 def _plural(noun: str) -> str:
+    if _is_plural(noun) or " of " in noun or " with " in noun:
+        return noun
     return noun + ("es" if re.search(r"(?:s|sh|ch|x|to)$", noun) else "s")

@@ -10,10 +10,11 @@ from cppkit.wishes.knowledge import Group, Key, Knowledge, key, knowledge
 
 Role = Literal["kind", "hidden", "mixture", "action"]
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
-_SENTENCE_END = re.compile(r"[.;!?](?:\s|$)")
+_CLAUSE_START = re.compile(r"[.;!?]\s|\b(?:and|then)\b")
+_CLAUSE_END = re.compile(r"[.,;!?]\s|\b(?:then|while|or)\b")
 _BEFORE_VERB = re.compile(r"(?:^|[.;:!]|\b(?:then|now|first|next|finally|\w+ly),?)\W*$", re.I)
-_BEFORE_NOUN = re.compile(r"\b(?:the|an?|of|with|some|add|your)\s+$", re.I)
-_AFTER_VERB = re.compile(r"\s+(?:the|an?|it|them|together|each|both|your|out)\b", re.I)
+_AFTER_NOUN = ("and", "or", "is", "are", "can", "should", "to", "of", "as")
+_AFTER_VERB = re.compile(r"\s+(?:the|it|them|each|both|your)\b", re.I)
 _FILLER = (
     r"(?:the|an?|any|some|of|\d\S*|cups?|tbsp|tsp|use|using|add|adding|need|for|to|regular|usual"
     r"|normal|real|ordinary|traditional|cow's|dairy|wheat|grated|shredded|chopped|sour|heavy|whole"
@@ -21,7 +22,7 @@ _FILLER = (
 )
 # Only fillers may stand between: "without burning the butter" does call for butter.
 _REPLACED = (
-    r"instead of|in place of|rather than|replac\w+|swap\w*(?: out)?"
+    r"instead of|in place of|rather than"
     r"|(?:substitut\w+|alternatives?)(?: [\w-]+){0,4} (?:for|to)"
 )
 _REFUSED = (
@@ -29,7 +30,7 @@ _REFUSED = (
     r"|free (?:of|from)|do ?n.t(?: have)?|not have|allerg\w+ to"
 )
 _NEGATION = re.compile(rf"\b(?:(?P<swap>{_REPLACED})|{_REFUSED})[ -](?:{_FILLER} )*$", re.I)
-_SUBSTITUTE = re.compile(rf"\bsubstitute (?:{_FILLER} )*$", re.I)
+_SUBSTITUTE = re.compile(rf"\b(?:(?P<ambiguous>substitut)|replac|swap)\w* (?:out )?(?:{_FILLER} )*$", re.I)
 _NEGATED_AFTER = re.compile(
     r"[ -](?:free\b(?![ -]range)|substitutes?\b|alternatives?\b|replace(?:r|ments?)\b|allerg)", re.I
 )
@@ -45,6 +46,10 @@ class Mention(NamedTuple):
     role: Role
     verb: bool  # "butter the pan"
     groups: tuple[str, ...]  # from the wish's own down to the one that lists it
+
+    @property
+    def tool(self) -> bool:
+        return bool(self.groups) and knowledge().groups[self.groups[-1]].tool
 
 
 class _Word(NamedTuple):
@@ -130,7 +135,7 @@ def _is_settled(
 
 def _mentions(rule: _Rule, text: str, known: Knowledge) -> Iterator[tuple[Mention, bool]]:
     found = _longest(
-        Mention(start, end, text[start:end], role, _is_verb(text, start, end), rule.groups)
+        Mention(start, end, text[start:end], role, _is_verb(text, start, end, known), rule.groups)
         for role, phrases in rule.members.items()
         for start, end in phrases.spans(text)
     )
@@ -141,7 +146,7 @@ def _mentions(rule: _Rule, text: str, known: Knowledge) -> Iterator[tuple[Mentio
         link = negated and _LINK.fullmatch(text[negated[0] : mention.start])
         if cue and not _STILL_THERE.match(rest):
             negated = mention.end, not cue["swap"]
-        elif _SUBSTITUTE.search(lead) and rest.startswith((" with ", " by ")):
+        elif _is_swapped_out(lead, rest):
             negated = mention.end, False
         elif negated and link and not mention.verb and (negated[1] or not link["comma"]):
             negated = mention.end, negated[1]
@@ -149,6 +154,13 @@ def _mentions(rule: _Rule, text: str, known: Knowledge) -> Iterator[tuple[Mentio
             negated = None
         harmless = negated or _NEGATED_AFTER.match(rest) or _is_harmless(rule, mention, text, known)
         yield mention, not harmless
+
+
+def _is_swapped_out(lead: str, rest: str) -> bool:
+    """ "Swap butter for oil" does without butter, and "substitute butter for oil" does not."""
+    cue = _SUBSTITUTE.search(lead)
+    links = "with|by" if cue and cue["ambiguous"] else "with|by|for"
+    return bool(cue and re.match(rf"(?: \w+| and(?: \w+){{1,3}})? (?:{links}) ", rest))
 
 
 def _is_harmless(rule: _Rule, mention: Mention, text: str, known: Knowledge) -> bool:
@@ -163,8 +175,8 @@ def _is_harmless(rule: _Rule, mention: Mention, text: str, known: Knowledge) -> 
     lead = text[max(0, start - _REACH) : start]
     if mention.text.endswith("ed"):
         return not re.search(r"\b(?:until|be|is|are|fully)\s+$", lead)
-    sentence = _SENTENCE_END.split(text[:start])[-1] + _SENTENCE_END.split(text[start:])[0]
-    return bool(re.search(r"\b(?:the|an?)\s+$", lead, re.I)) or any(rule.unless.spans(sentence))
+    clause = _CLAUSE_START.split(lead)[-1] + _CLAUSE_END.split(text[start:])[0]
+    return bool(re.search(r"\b(?:the|an?)\s+$", lead, re.I)) or any(rule.unless.spans(clause))
 
 
 def _is_labelled(rule: _Rule, mention: Mention, text: str, known: Knowledge) -> bool:
@@ -178,16 +190,19 @@ def _is_labelled(rule: _Rule, mention: Mention, text: str, known: Knowledge) -> 
     return False
 
 
-def _is_verb(text: str, start: int, end: int) -> bool:
-    lead = text[max(0, start - _REACH) : start]
-    if " " in text[start:end] or _BEFORE_NOUN.search(lead):
+def _is_verb(text: str, start: int, end: int, known: Knowledge) -> bool:
+    lead, own = text[max(0, start - _REACH) : start], key(text[start:end])
+    if own in known.harmless_verbs and text[start:end].casefold().endswith(("ed", "ing")):
+        return True
+    can_be = own in known.harmless_verbs or ("to", *own) in known.substitutes
+    if len(own) > 1 or (not can_be and (own in known.holders or own in known.named)):
         return False
-    opens = _BEFORE_VERB.search(lead) and re.match(
-        r" (?!(?:and|or|is|are|can|should)\b)\w", text[end:]
-    )
-    return bool(
-        opens or (_AFTER_VERB.match(text, end) and re.search(r"(?:\b(?:and|to)|,) $", lead))
-    )
+    if _BEFORE_VERB.search(lead):
+        word = re.match(r",? (\w+)", text[end:])
+        goes_on = word[1].casefold() if word else "and"
+        is_noun = goes_on in _AFTER_NOUN or key(goes_on) in known.parts
+        return not is_noun and (text[end] != "," or goes_on.endswith("ing"))
+    return bool(_AFTER_VERB.match(text, end) and re.search(r"(?:\b(?:and|to)|,) $", lead))
 
 
 def _longest(mentions: Iterable[Mention]) -> list[Mention]:

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Literal
 
 from cppkit.records.base import Record
+from cppkit.text import STOP_WORDS, words
 from cppkit.wishes.knowledge import Knowledge, key, knowledge
 
 _SPEAKER = (
@@ -19,11 +20,13 @@ _AVOID = re.compile(
     rf"\b(?:{_NOT} (?:want to )?(?:{_HAVE}\b)?|(?:allerg\w+|intoleran\w+|sensitiv\w+)(?: to\b|:)"
     r"|free (?:of|from)\b|(?:ran |run |all |'m |'re |am |are |^)out of\b|leave (?:out|off)\b"
     r"|(?:no|not|without|w/o|sans|avoid\w*|skip|omit|exclude|hold the|hates?|dislikes?|lacks?"
-    r"|missing|minus|zero|nothing|neither)\b(?!-?stick))[ :-]*(?P<things>.+)"
+    r"|missing|minus|zero|nothing|neither|except|away from|gave up|reacts? (?:badly )?to)\b(?!-?stick))[ :-]*(?P<things>.+)"
 )
 _AVOID_AFTER = re.compile(
     r"(?P<things>.+?)[ -](?:(?P<allergy>allerg\w+|intoleran\w+|sensitiv\w+)"
-    r"|(?:is |are |has )?(?:broken?|not (?:working|allowed|available)|unavailable|ran out)$"
+    r"|(?:is |are |has )?(?:broken?|not (?:working|allowed|available|ok|okay)|unavailable|ran out)$"
+    r"|(?:is|are) (?:a problem|bad|dangerous|off.limits|out|forbidden|banned)\b"
+    r"|(?:makes?|gives?) (?:me|him|her|us|them)\b|upsets?\b"
     rf"|{_NOT} work)"
 )
 _FREE = re.compile(r"(?P<things>.+?)[ -]?free\b(?![ -]range)(?P<rest>.*)")
@@ -53,6 +56,9 @@ _REMARK = re.compile(
     r"|^(?:for|serves?|feeds?|makes|less|fewer|low|lower|reduced?|under|before|double|halve"
     r"|half the|go easy|easy on|light on|not too|not so|not much|as)\b|\b(?:i|we|it|is|are|am)\b"
 )
+_BEYOND_NAME = re.compile(
+    r"[ -](?:in|on|for|at|to|when|if|as|whatsoever|ever|anywhere|anymore|stuff|either)\b(?!-)"
+)
 _MOST_WORDS = 4  # in the name of a thing
 
 
@@ -72,16 +78,16 @@ def read_wish(keyword: str) -> Wish:
 @lru_cache(maxsize=2**14)
 def _read(keyword: str, known: Knowledge) -> Wish:
     text = re.sub(r"[\u2010-\u2015_]", "-", keyword.casefold().replace("\u2019", "'"))
+    text = re.sub(r"\b(?:anything|everything|all) but\b", "no", re.sub(r"\balerg", "allerg", text))
     wanted: list[str] = []
     unwanted: list[str] = []
     for clause in _CLAUSES.split(" ".join(text.split())):
         new, old = _clause(clause.strip(" ,:?\"'"), known)
         wanted += new
         unwanted += old
-    swap = wanted and not any(map(_FREE.match, [text]))
     return Wish(
         text=keyword,
-        kind="use" if swap else "avoid" if unwanted else "remark",
+        kind="use" if wanted else "avoid" if unwanted else "remark",
         wanted=tuple(dict.fromkeys(wanted)),
         unwanted=tuple(dict.fromkeys(unwanted)),
     )
@@ -91,6 +97,10 @@ def _clause(text: str, known: Knowledge) -> tuple[list[str], list[str]]:
     """The things that it wants, and those that it does not."""
     if _is_diet(_bare(text), known):
         return [], [_bare(text)]
+    if (key(text) in known.holders or key(text) in known.substitutes) and not _FREE.match(text):
+        return [text], []
+    if text.startswith("not ") and _is_diet(text[4:], known):
+        return [], []
     for pattern in _SWAPS:
         if swap := pattern.fullmatch(text):
             return _things(swap["new"], known), _things(swap["old"], known)
@@ -112,13 +122,16 @@ def _clause(text: str, known: Knowledge) -> tuple[list[str], list[str]]:
         new, old = _clause(free["rest"].strip(" ,"), known)
         new = [thing for thing in new if key(thing) in known.holders]
         return new, _things(free["things"], known, allergy=True) + old
-    if text.startswith("non") and key(text[3:]) in known.named:
-        return [], [text[3:].strip(" -")]
+    bare = re.sub(r"^non[ -]?|-?less$", "", _bare(text))
+    if bare != _bare(text) and (key(bare) in known.named or key(bare) in known.holders):
+        return [], [bare]
     things = _things(text, known)
     diets = [thing for thing in things if _is_diet(thing, known)]
     if diets or _REMARK.search(_LEAD.sub("", text, 1)) or re.match(r"for\b", text):
         return [], diets or [word for word in text.split() if _is_diet(word, known)]
-    remark = any(key(word) in known.remarks for word in text.replace("-", " ").split())
+    # What reads as a sentence is never taken for a thing to add: it may be about an allergy.
+    remark = any(key(word) in known.remarks for word in words(text))
+    remark |= any(word in STOP_WORDS - {"of", "all"} for thing in things for word in words(thing))
     listed = [t for t in things if key(t) in known.holders or key(t) in known.named]
     return listed if remark or any(len(t.split()) > _MOST_WORDS for t in things) else things, []
 
@@ -127,7 +140,7 @@ def _things(text: str, known: Knowledge, allergy: bool = False) -> list[str]:
     found = []
     for part in _LIST.split(text):
         thing = _bare(re.sub(r"^(?:no|not|without) ", "", part.strip(" -")))
-        thing = re.split(r" (?:in|on|for|at|to) (?:the|my|this|it|me|us)\b", thing)[0]
+        thing = _bare(_BEYOND_NAME.split(thing)[0])
         # A "milk allergy" rules out more than "no milk" does.
         if allergy and key(f"{thing} allergy") in known.named:
             thing = known.named[key(f"{thing} allergy")]
