@@ -96,7 +96,9 @@ class _Editor:
     ) -> str | None:
         # No "olive oil and olive oil".
         link, name = r"(?:,|,? and| or) (?:the )?", re.escape(other)
-        twice = re.search(rf"{name}{link}$", step[: span[0]]) or re.match(link + name, step[span[1] :])
+        twice = re.search(rf"{name}{link}$", step[: span[0]]) or re.match(
+            link + name, step[span[1] :]
+        )
         needless = other == NOTHING or twice
         if needless and (shorter := editing.remove_from_list(step, *span)):
             return shorter

@@ -29,13 +29,16 @@ _REFUSED = (
     r"(?<!until )(?<!sure )no|not|never|without|skip\w*|omit\w*|avoid\w*|leav\w+ (?:out|off)"
     r"|free (?:of|from)|do ?n.t(?: have)?|not have|allerg\w+ to"
 )
-_NEGATION = re.compile(rf"\b(?:(?P<swap>{_REPLACED})|{_REFUSED})[ -](?:{_FILLER} )*$", re.I)
-_SUBSTITUTE = re.compile(rf"\b(?:(?P<ambiguous>substitut)|replac|swap)\w* (?:out )?(?:{_FILLER} )*$", re.I)
+_REFUSAL = re.compile(rf"\b(?:(?P<swap>{_REPLACED})|{_REFUSED})[ -]", re.I)
+_NEGATION = re.compile(rf"{_REFUSAL.pattern}(?:{_FILLER} )*$", re.I)
+_SUBSTITUTE = re.compile(
+    rf"\b(?:(?P<ambiguous>substitut)|replac|swap)\w* (?:out )?(?:{_FILLER} )*$", re.I
+)
 _NEGATED_AFTER = re.compile(
     r"[ -](?:free\b(?![ -]range)|substitutes?\b|alternatives?\b|replace(?:r|ments?)\b|allerg)", re.I
 )
 _STILL_THERE = re.compile(r"\s+(?:remains?|is (?:left|visible)|lumps?|streaks?|shells?|gets?)\b")
-_LINK = re.compile(rf"(?:,? (?:and|or|nor) |/|(?P<comma>, )| )(?:{_FILLER} )*", re.I)
+_LINK = re.compile(r",? (?:and|or|nor) |, |/")
 _REACH = 80  # characters before a word that can change its sense
 
 
@@ -103,10 +106,7 @@ def find(thing: str, text: str, before: Sequence[str] | None = None) -> list[Men
 def is_refused(thing: str, text: str) -> bool:
     """Whether the text has the thing's name, and only to do without it."""
     spans = list(_Phrases([thing]).spans(text))
-    return bool(spans) and all(
-        _NEGATION.search(text[max(0, start - _REACH) : start]) or _NEGATED_AFTER.match(text, end)
-        for start, end in spans
-    )
+    return bool(spans) and all(_is_negated(text, *span, knowledge()) for span in spans)
 
 
 def _is_settled(
@@ -139,21 +139,26 @@ def _mentions(rule: _Rule, text: str, known: Knowledge) -> Iterator[tuple[Mentio
         for role, phrases in rule.members.items()
         for start, end in phrases.spans(text)
     )
-    negated: tuple[int, bool] | None = None  # where the last one ended, and if a list may follow
     for mention in found:
-        lead, rest = text[max(0, mention.start - _REACH) : mention.start], text[mention.end :]
-        cue = _NEGATION.search(lead)
-        link = negated and _LINK.fullmatch(text[negated[0] : mention.start])
-        if cue and not _STILL_THERE.match(rest):
-            negated = mention.end, not cue["swap"]
-        elif _is_swapped_out(lead, rest):
-            negated = mention.end, False
-        elif negated and link and not mention.verb and (negated[1] or not link["comma"]):
-            negated = mention.end, negated[1]
-        else:
-            negated = None
-        harmless = negated or _NEGATED_AFTER.match(rest) or _is_harmless(rule, mention, text, known)
-        yield mention, not harmless
+        harmless = _is_negated(text, mention.start, mention.end, known)
+        yield mention, not (harmless or _is_harmless(rule, mention, text, known))
+
+
+def _is_negated(text: str, start: int, end: int, known: Knowledge) -> bool:
+    lead, rest = text[max(0, start - _REACH) : start], text[end : end + _REACH]
+    if _NEGATED_AFTER.match(rest) or _is_swapped_out(lead, rest):
+        return True
+    if _NEGATION.search(lead):
+        return not _STILL_THERE.match(rest)
+    # "Skip the ham, cheese and cream" goes on for as long as the list has only things.
+    for cue in _REFUSAL.finditer(lead):
+        *items, last = _LINK.split(lead[cue.end() :])
+        things = [key(re.sub(rf"^(?:{_FILLER} )*", "", item)) for item in items]
+        if things and re.fullmatch(r"(?:the |any )?", last) and not _AFTER_VERB.match(rest):
+            goes_on = "," not in lead[cue.end() :] or re.search(r" (?:and|n?or) ", lead + rest[:20])
+            if goes_on and all(thing in known.holders or thing in known.named for thing in things):
+                return not (cue["swap"] and "," in lead[cue.end() :])
+    return False
 
 
 def _is_swapped_out(lead: str, rest: str) -> bool:

@@ -20,7 +20,8 @@ _AVOID = re.compile(
     rf"\b(?:{_NOT} (?:want to )?(?:{_HAVE}\b)?|(?:allerg\w+|intoleran\w+|sensitiv\w+)(?: to\b|:)"
     r"|free (?:of|from)\b|(?:ran |run |all |'m |'re |am |are |^)out of\b|leave (?:out|off)\b"
     r"|(?:no|not|without|w/o|sans|avoid\w*|skip|omit|exclude|hold the|hates?|dislikes?|lacks?"
-    r"|missing|minus|zero|nothing|neither|except|away from|gave up|reacts? (?:badly )?to)\b(?!-?stick))[ :-]*(?P<things>.+)"
+    r"|missing|minus|zero|nothing|neither|except"
+    r"|away from|gave up|reacts? (?:badly )?to)\b(?!-?stick))[ :-]*(?P<things>.+)"
 )
 _AVOID_AFTER = re.compile(
     r"(?P<things>.+?)[ -](?:(?P<allergy>allerg\w+|intoleran\w+|sensitiv\w+)"
@@ -59,6 +60,7 @@ _REMARK = re.compile(
 _BEYOND_NAME = re.compile(
     r"[ -](?:in|on|for|at|to|when|if|as|whatsoever|ever|anywhere|anymore|stuff|either)\b(?!-)"
 )
+_ABOUT_ONESELF = re.compile(r"(?:for|i am|i'?m|we are|we're)\b(?! using)")
 _MOST_WORDS = 4  # in the name of a thing
 
 
@@ -127,7 +129,7 @@ def _clause(text: str, known: Knowledge) -> tuple[list[str], list[str]]:
         return [], [bare]
     things = _things(text, known)
     diets = [thing for thing in things if _is_diet(thing, known)]
-    if diets or _REMARK.search(_LEAD.sub("", text, 1)) or re.match(r"for\b", text):
+    if diets or _REMARK.search(_LEAD.sub("", text, 1)) or _ABOUT_ONESELF.match(text):
         return [], diets or [word for word in text.split() if _is_diet(word, known)]
     # What reads as a sentence is never taken for a thing to add: it may be about an allergy.
     remark = any(key(word) in known.remarks for word in words(text))

@@ -3,7 +3,7 @@
 from cppkit import Registries, hookimpl
 from cppkit_plugins.metrics.abert import AlignedBert
 from cppkit_plugins.metrics.closed import MeanAccuracy, MeanIoU, SuccessRate
-from cppkit_plugins.metrics.keywords import KeywordCoverage, Relevance
+from cppkit_plugins.metrics.keywords import KeywordCoverage, Relevance, WishesKept
 from cppkit_plugins.metrics.mapped import (
     AlignedAccuracy,
     AlignedIoU,
@@ -22,6 +22,7 @@ def cppkit_register(registries: Registries) -> None:
     registries.metrics.add("strict-miou", StrictIoU)
     registries.metrics.add("a-relevance", Relevance)
     registries.metrics.add("keyword-coverage", KeywordCoverage)
+    registries.metrics.add("wishes-kept", WishesKept)
     registries.metrics.add("abert", AlignedBert)
     registries.metrics.add("sr", SuccessRate)
     registries.metrics.add("macc", MeanAccuracy)

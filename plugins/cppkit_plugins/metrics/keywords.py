@@ -1,11 +1,13 @@
 """Metrics of how well a plan follows its keywords. A case without any is left out."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from statistics import fmean
 from typing import ClassVar
 
-from cppkit import Case, Component, Failure, Judge, Scale, inherited_judge
+from cppkit import Case, Component, Failure, Judge, Plan, Scale, inherited_judge
 from cppkit.text import mentions
+from cppkit.wishes import knowledge_files, read_wish, unmet
 from cppkit_plugins._scoring import BATCH
 
 
@@ -23,6 +25,27 @@ class KeywordCoverage(Component):
             else None
             for case in cases
         ]
+
+
+class WishesKept(Component):
+    """The share of the keywords that the plan meets: "no dairy" by using none. Needs no model."""
+
+    @property
+    def batch_hint(self) -> int:
+        return BATCH
+
+    @property
+    def shipped_files(self) -> list[Path]:
+        return knowledge_files()
+
+    def score(self, cases: Sequence[Case]) -> list[float | None]:
+        return [self._share(case) for case in cases]
+
+    def _share(self, case: Case) -> float | None:
+        """Remarks, which words cannot check, are left out. An empty plan keeps no wish."""
+        wishes = [wish for wish in map(read_wish, case.keywords) if wish.kind != "remark"]
+        plan = Plan(steps=case.plan)
+        return fmean(bool(case.plan) and not unmet(w, plan) for w in wishes) if wishes else None
 
 
 class Relevance(Component):

@@ -6,7 +6,7 @@ import cppkit
 from cppkit import Case, Dataset, InputError, Metric
 from cppkit.testing import FakeJudge
 from cppkit.testing.contracts import check_metric
-from cppkit_plugins.metrics.keywords import KeywordCoverage, Relevance
+from cppkit_plugins.metrics.keywords import KeywordCoverage, Relevance, WishesKept
 
 registries = cppkit.discover()
 MAPPED = ["a-sr", "a-macc", "a-miou", "exact-sr", "strict-miou"]
@@ -67,7 +67,9 @@ def test_a_bertscore_option_without_bertscore_is_refused():
         cppkit.build(Metric, {"use": "abert", "model": "roberta-base"}, registries)
 
 
-@pytest.mark.parametrize("name", [*MAPPED, *CLOSED, "a-relevance", "keyword-coverage"])
+@pytest.mark.parametrize(
+    "name", [*MAPPED, *CLOSED, "a-relevance", "keyword-coverage", "wishes-kept"]
+)
 def test_each_keeps_the_contract(name):
     check_metric(metric(name))
 
@@ -90,3 +92,22 @@ def test_crosstasks_listed_steps_give_the_known_blind_scores(real_data, repeat, 
     ]
     assert len(cases) == 6163
     assert [round(100 * fmean(metric(name).score(cases)), 1) for name in MAPPED[:4]] == expected
+
+
+def test_wishes_are_kept_by_what_a_plan_uses_and_remarks_do_not_count():
+    def kept(plan, *keywords):
+        return WishesKept().score([Case(reference=["Mix"], plan=plan, keywords=keywords)])[0]
+
+    assert kept(["Mix the oat milk and mint"], "no dairy", "mint", "quick") == 1
+    assert kept(["Mix the yogurt and mint"], "no dairy", "mint", "quick") == 0.5
+    assert kept([], "no dairy") == 0
+    assert kept(["Mix"], "quick") is None
+
+
+def test_wishes_are_scored_again_when_the_users_own_file_changes(tmp_path, monkeypatch):
+    seen = {WishesKept().fingerprint}
+    monkeypatch.setenv("CPPKIT_WISHES", str(tmp_path / "mine.toml"))
+    for thing in ("chhena", "rabri, kulfi"):
+        (tmp_path / "mine.toml").write_text(f'[groups.dairy]\nkinds = "{thing}"')
+        seen.add(WishesKept().fingerprint)
+    assert len(seen) == 3

@@ -1,0 +1,99 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cppkit import Plan
+from cppkit.wishes import adapted, breaches, checked, read_wish
+from cppkit.wishes.knowledge import knowledge
+
+
+def adapt(keywords, *steps, supplies=(), earlier=()):
+    wishes = [read_wish(keyword) for keyword in keywords.split("; ")]
+    return adapted(Plan(steps=steps, earlier=earlier), wishes, "cook", supplies)
+
+
+@pytest.mark.parametrize(
+    ("keywords", "step", "expected"),
+    [
+        ("no dairy", "Warm the whole milk.", "Warm the oat milk."),
+        ("no dairy", "Butter the tin.", "Oil the tin."),
+        ("no dairy; almond milk", "Add milk.", "Add almond milk."),
+        ("no dairy; no nuts; almond milk", "Add milk.", "Add oat milk."),
+        ("no dairy; no soy", "Add yogurt.", "Add coconut yogurt."),
+        ("no dairy; no nuts", "Stir in pesto.", "Stir in dairy-free nut-free pesto."),
+        ("no eggs", "Crack an egg into the pan.", "Add a plant-based egg into the pan."),
+        ("vegetarian", "Fry 2 boneless chicken thighs.", "Fry 2 portions of tofu."),
+        ("no prawns, use tofu", "Fry until the prawns are hot.", "Fry until the tofu is hot."),
+        ("no onions", "Dice an onion.", "Dice a celery stalk."),
+        ("no garlic", "Add ginger, leek and 2 cloves of garlic.", "Add ginger and leek."),
+        ("no garlic", "Add the garlic, ginger and leek.", "Add the ginger and leek."),
+        ("no garlic", "Add the garlic and cook for a minute.", "Cook for a minute."),
+        ("no capers", "Add olives, capers, and salt.", "Add olives and salt."),
+        ("no blender", "Blend the soup in a blender.", "Mash the soup with a potato masher."),
+        ("no wrench", "Undo it with a wrench.", "Undo it with locking pliers."),
+        ("ciabatta", "Slice the bread.", "Slice the ciabatta."),
+        ("for 6 people", "Serve the raita for 6 people", "Serve the raita"),
+    ],
+)
+def test_a_substitution_reads_right_and_other_steps_stay(keywords, step, expected):
+    assert adapt(keywords, "Get  ready", step).steps == ["Get  ready", expected]
+
+
+def test_without_an_oven_the_dish_is_still_cooked():
+    steps = ["Preheat the oven to 200°C.", "Bake the fish in the oven at 200°C for 20 minutes."]
+    [step] = adapt("no oven", *steps).steps
+    assert step.startswith("Cook the fish in a covered heavy pan on the stove")
+    assert step.endswith("for 20 minutes.")
+    assert "200" not in step
+
+
+def test_every_mention_is_replaced_and_a_note_is_given_once():
+    steps = adapt("no eggs", "Beat 2 eggs.", "Add flour to the eggs.").steps
+    assert steps[0].startswith("Beat 2 flax eggs (1 tbsp ground flaxseed")
+    assert steps[1] == "Add flour to the flax eggs."
+
+
+def test_a_step_that_is_only_about_what_is_left_out_goes():
+    steps = ["Mince the garlic and add it to the pot.", "No garlic.", "Boil."]
+    assert adapt("no garlic", *steps).steps == ["Boil."]
+
+
+def test_an_unknown_tool_is_not_just_dropped():
+    assert adapt("no chisel", "Cut it with a chisel.").steps == ["Cut it with a chisel."]
+
+
+def test_what_the_wet_ingredients_hide_is_named():
+    steps = ["Sift the dry ingredients.", "Whisk in the wet ingredients"]
+    plan = adapt("no dairy", *steps, supplies=["1 cup flour", "1 cup milk"])
+    assert plan.steps == [steps[0], f"{steps[1]}. Use oat milk instead of the milk."]
+    assert checked(plan, ["no dairy"]).warnings == []
+
+
+def test_a_listed_thing_that_may_be_in_already_gets_a_warning():
+    plan = adapt("no dairy", "Fry.", supplies=["1 cup milk"], earlier=["Mix all ingredients."])
+    assert plan.steps == ["Fry."]
+    assert '"1 cup milk"' in plan.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "group", ["dairy", "cheese", "egg", "wheat", "tree nuts", "peanut", "soy", "fish", "shellfish"]
+)
+def test_everything_listed_under_a_major_allergen_can_be_done_without(group):
+    listed = knowledge().groups[group]
+    for thing in [*listed.kinds, *listed.hidden_in]:
+        steps = [f"Add the rocket and the {thing}."]
+        assert breaches(read_wish(f"no {group}"), steps), thing
+        assert not breaches(read_wish(f"no {group}"), adapt(f"no {group}", *steps).steps), thing
+
+
+WORDS = "no the a and with , . ( ) * \\1 ß İ 2 milk Bake oven garlic eggs instead of free -"
+TEXT = st.lists(st.sampled_from(WORDS.split()), max_size=8).map(" ".join)
+
+
+@settings(max_examples=150, deadline=None)
+@given(TEXT, TEXT, TEXT)
+def test_any_text_gives_a_plan_with_steps(keyword, step, supply):
+    keywords = f"{keyword}; vegan; no oven; no garlic"
+    plan = checked(adapt(keywords, step, supplies=[supply]), [keyword])
+    assert plan.steps
+    assert checked(plan, [keyword]) == plan
