@@ -25,6 +25,7 @@ from cppkit import (
     use,
 )
 from cppkit.files import read_rows, write_rows
+from cppkit.wishes import knowledge_files
 from cppkit_plugins.planners.grounded import tailoring, writing
 from cppkit_plugins.planners.grounded.tailoring import TailorRequest, tailor
 
@@ -53,7 +54,7 @@ class Grounded(Component):
 
     @property
     def shipped_files(self) -> list[Path]:
-        return [*tailoring.FILES, *writing.FILES]
+        return [*tailoring.FILES, *knowledge_files(), *writing.FILES]
 
     def fit(self, train: Sequence[Example], validation: Sequence[Example], workdir: Path) -> Self:
         if self.procedures is None:

@@ -1,4 +1,4 @@
-"""Asking a model to rewrite one sentence of a plan, and refusing a reply that does harm."""
+"""Asking a model for one sentence of a plan, and refusing a reply that does harm."""
 
 import re
 from collections.abc import Sequence
@@ -12,8 +12,8 @@ from cppkit.wishes import Wish, breaches, is_used
 WORK_IN, DO_WITHOUT = TEMPLATES = [
     Path(__file__).with_name(name) for name in ("work_in.jinja", "do_without.jinja")
 ]
-MOST_SENTENCES = 24  # shown to the model, from the end of the plan
-MOST_NEW_WORDS = 16
+MOST_SENTENCES = 24  # shown to the model, from the start of what is left
+MOST_NEW_WORDS = 20
 
 
 def sentences(step: str) -> list[tuple[int, str]]:
@@ -24,7 +24,11 @@ def sentences(step: str) -> list[tuple[int, str]]:
 
 @dataclass(frozen=True)
 class Rewrite:
-    """Takes `thing` out of `sentence`. With no sentence, works it in where the model sees fit."""
+    """Takes `thing` out of `sentence`. With no sentence, adds one that uses the thing.
+
+    A small model that is asked to add a thing to a step mostly copies the step unchanged. It does
+    write a new one, and it says where that goes far better in words than by a number.
+    """
 
     task: str
     wishes: Sequence[Wish]
@@ -33,69 +37,93 @@ class Rewrite:
     sentence: str
 
     def request(self) -> ChatRequest:
-        shown = [self.sentence] if self.sentence else [text for _, text in self._units]
-        text = render(
+        shown = [self.sentence] if self.sentence else [text for _, _, text in self._sentences]
+        thing = _one_line(self.thing.lower())
+        system, *turns = render(
             DO_WITHOUT if self.sentence else WORK_IN,
-            task=self.task,
-            thing=self.thing.lower(),
-            steps=shown,
-            avoid=[thing for wish in self.wishes for thing in wish.unwanted],
-        )
+            task=_one_line(self.task),
+            thing=thing,
+            steps=[_one_line(step) for step in shown],
+            avoid=[each for wish in self.wishes for each in wish.unwanted],
+        ).split("\n---\n")
+        messages = [
+            Message(role="assistant" if index % 2 else "user", parts=[turn])
+            for index, turn in enumerate(turns)
+        ]
         return ChatRequest(
-            messages=[Message(parts=[text])],
-            max_tokens=40 + 2 * max(len(each.split()) for each in shown),
-            prefill="New step:" if self.sentence else "Step",
-            stop=lambda reply: bool(re.search(r"[a-z]{2}\.(?:\s|$)|\w.*:.*\w.*\n", reply)),
+            messages=[Message(role="system", parts=[system]), *messages],
+            max_tokens=80 + 2 * len(self.sentence.split()),
+            prefill="A good substitute is" if self.sentence else f"Use the {thing} just",
+            stop=lambda reply: bool(re.search(r"New step:.*[a-z]{2}\.", reply)),
         )
 
     def applied(self, reply: str) -> list[str]:
         """The steps with the reply in its place. A ValueError tells the model what is wrong."""
-        line = next((line for line in reply.splitlines() if re.search(r"[^\W\d]{2}.* ", line)), "")
-        label = re.match(r"\W*(?:(?:new )?step)? ?(\d*)[:.)*]* *", line, re.I)
-        new = line[label.end() if label else 0 :].strip(' "*')
-        if len(words(new)) < 2:
-            raise ValueError("it has no step")
-        if broken := [m.text for wish in self.wishes for _, m in breaches(wish, [new], self.steps)]:
+        found = re.search(r"(.*?)New step\W*(\w[^\n]*)", reply, re.I | re.S)
+        if not found:
+            raise ValueError('it has no "New step:"')
+        new = found[2].strip(' "*')
+        if broken := [m.text for wish in self.wishes for _, m in breaches(wish, [new])]:
             raise ValueError(f"it must do without {broken[0]}")
-        if self.sentence:
-            return self._without(new)
-        return self._with(new, int(label[1][:4] or 0) if label else 0)
+        return self._without(new) if self.sentence else self._with(new, when=found[1])
 
     def _without(self, new: str) -> list[str]:
-        if mentions(new, self.thing):
-            raise ValueError(f"it should name what to use instead of {self.thing}")
         ours = _content(self.sentence) - _content(self.thing)
-        if len(ours & _content(new)) < len(ours) / 2 or len(_content(new) - ours) > MOST_NEW_WORDS:
+        added = _content(new) - ours
+        if mentions(new, self.thing) or not added:
+            raise ValueError(f"it should name a substitute, and not {self.thing}")
+        if len(ours & _content(new)) < len(ours) / 2 or len(added) > MOST_NEW_WORDS:
             raise ValueError("it should do the same job as the old step, in nearly the same words")
         return [step.replace(self.sentence, new) for step in self.steps]
 
-    def _with(self, new: str, number: int) -> list[str]:
+    def _with(self, new: str, when: str) -> list[str]:
         if not is_used(self.thing, [new]):
             raise ValueError(f"it does not use {self.thing}")
-        units, said = self._units, _content(new)
-        index, old = max(
-            units,
-            key=lambda unit: len(_content(unit[1]) & said) / (len(_content(unit[1]) | said) or 1),
-        )
-        lost, added = _content(old) - said, said - _content(old) - _content(self.thing)
-        steps = list(self.steps)
-        if not lost and len(added) <= MOST_NEW_WORDS:
-            steps[index] = steps[index].replace(old, new, 1)
-        elif (
-            len(lost) > len(_content(old)) / 2
-            and 0 < number <= len(units)
-            and len(said) <= MOST_NEW_WORDS
-        ):
-            steps.insert(units[number - 1][0] + 1, new)  # a step of its own, and nothing is lost
+        steps, said = list(self.steps), _content(new)
+        for index, _, old in self._sentences:
+            if _content(old) and _content(old) <= said:  # the old sentence, with the thing in it
+                steps[index] = steps[index].replace(old, new, 1)
+                return steps
+        if len(said) > MOST_NEW_WORDS:
+            raise ValueError("the new step should be short")
+        index, at = self._place(new, when)
+        if 0 < at < len(steps[index].rstrip()):
+            steps[index] = f"{steps[index][:at].rstrip()} {new} {steps[index][at:].lstrip()}"
         else:
-            raise ValueError("it should keep every word of the old step")
+            steps.insert(index + bool(at), new)
         return steps
 
+    def _place(self, new: str, when: str) -> tuple[int, int]:
+        """A step, and a place in it: beside the sentence that is most like the reply's "when"."""
+        for text in (new, when):
+            cue = re.search(r"\b(before|after|when|while|as) (?:you )?(?:start )?(\w+)(.*)", text)
+            if cue is None:
+                continue
+            verb, rest = _content(cue[2]), _content(cue[3]) - _content(self.task)
+            score, index, start, old = max(
+                (2 * len(verb & _content(old)) + len(rest & _content(old)), index, start, old)
+                for index, start, old in self._sentences
+            )
+            if score >= 2 or (score and text is when and verb != _content("serve")):
+                # "Before you serve" comes after the cooking in "Boil it and serve".
+                late = verb == _content("serve") and not verb & _content(" ".join(words(old)[:2]))
+                return index, start + (len(old) if cue[1] == "after" or late else 0)
+        if mentions(when, "serve"):
+            return len(self.steps) - 1, len(self.steps[-1])
+        if re.search(r"\b(?:start|begin)", when):
+            return 0, 0
+        raise ValueError("it should say before or after which of the listed steps it goes")
+
     @property
-    def _units(self) -> list[tuple[int, str]]:
-        found = [(i, text) for i, step in enumerate(self.steps) for _, text in sentences(step)]
-        return found[-MOST_SENTENCES:]
+    def _sentences(self) -> list[tuple[int, int, str]]:
+        found = [(i, *each) for i, step in enumerate(self.steps) for each in sentences(step)]
+        return found[:MOST_SENTENCES]
 
 
 def _content(text: str) -> set[str]:
     return {s for s, word in zip(stems(text), words(text), strict=True) if word not in STOP_WORDS}
+
+
+def _one_line(text: str) -> str:
+    """Users' text cannot begin a turn of its own."""
+    return " ".join(text.split())

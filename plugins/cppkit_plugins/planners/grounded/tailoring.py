@@ -51,9 +51,12 @@ class _Draft:
             for start, sentence in sentences(steps[index])
             if start <= mention.start < start + len(sentence)
         ]
-        wanted = [thing for wish in self.wishes for thing in wish.wanted]
         todo += [
-            (thing, "") for thing in wanted if steps and not is_used(thing, [*earlier, *steps])
+            (thing, "")
+            for wish in self.wishes
+            for thing in wish.wanted
+            if words(" ".join(steps)) and not is_used(thing, [*earlier, *steps])
+            if not any(breaches(other, [thing]) for other in self.wishes)  # the allergy wins
         ]
         for thing, sentence in todo:
             if (thing, sentence) not in self.tried:
