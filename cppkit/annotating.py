@@ -8,7 +8,7 @@ from typing import Protocol, runtime_checkable
 from cppkit.errors import InputError
 from cppkit.media import find_step_list, find_videos, read_step_list
 from cppkit.monitoring import monitor
-from cppkit.protocols import Annotator
+from cppkit.protocols import Annotator, Batched
 from cppkit.records.base import Failure
 from cppkit.records.videos import Annotation, Video
 
@@ -57,7 +57,7 @@ def annotate_folder(
             )
 
     waiting = waiting[:limit]
-    size = getattr(annotator, "batch_hint", 1)
+    size = annotator.batch_hint if isinstance(annotator, Batched) else 1
     with monitor().progress("Annotating videos", len(waiting)) as advance:
         for first in range(0, len(waiting), size):
             batch = waiting[first : first + size]

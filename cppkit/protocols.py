@@ -158,3 +158,59 @@ class Recognizing(Protocol):
 class Priced(Protocol):
     def estimate(self, request: ChatRequest) -> tuple[str, Usage]:
         """A chat model's name and what this request would use, without making it."""
+
+
+@runtime_checkable
+class TakesVideo(Protocol):
+    @property
+    def takes_video(self) -> bool:
+        """Whether a chat model reads `Clip` parts."""
+
+
+@runtime_checkable
+class TakesPrefill(Protocol):
+    @property
+    def takes_prefill(self) -> bool:
+        """Whether a chat model's reply begins with the request's `prefill`."""
+
+
+@runtime_checkable
+class Stoppable(Protocol):
+    @property
+    def takes_stop(self) -> bool:
+        """Whether a chat model ends its reply where the request's `stop` says."""
+
+
+@runtime_checkable
+class Streaming(Protocol):
+    @property
+    def streams(self) -> bool:
+        """Whether a chat model shows `watch` its reply while it is written."""
+
+
+@runtime_checkable
+class Batched(Protocol):
+    @property
+    def batch_hint(self) -> int:
+        """Every `Component` has it, but a slot also takes other objects."""
+
+
+@runtime_checkable
+class Pretrained(Protocol):
+    @property
+    def model(self) -> str | Path:
+        """The hub name or folder of an encoder's weights."""
+
+
+@runtime_checkable
+class ChatJudge(Protocol):
+    @property
+    def chat(self) -> ChatModel | None:
+        """The model that a judge asks, which mappers may ask too."""
+
+
+@runtime_checkable
+class ApproximateJudge(Protocol):
+    @property
+    def rating_note(self) -> str | None:
+        """How a judge's ratings depart from the rubric, for the report."""

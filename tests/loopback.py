@@ -6,13 +6,16 @@
         assert "French toast" in server.calls[0].text
 
 `answer` is a reply, a list of replies to give in turn (the last one repeats), or a function of the
-`Call`. A reply is text, a `Fault` or a `Raw` response.
+`Call`. A reply is text, a `Fault`, a `Raw` response or a `Stream`. A call that asks for a stream
+gets one, in pieces of a few characters, unless `server.streams` is false.
 """
 
 import base64
 import json
+import re
 import threading
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -45,6 +48,15 @@ class Raw:
 
 
 @dataclass
+class Stream:
+    """Pieces of text, each sent as it is made. A `Fault` among them ends the reply in its way."""
+
+    pieces: Iterable[str | Fault]
+    usage: bool = True  # some servers report none in a stream
+    hung_up: threading.Event = field(default_factory=threading.Event)
+
+
+@dataclass
 class Call:
     """One chat request, as it came over the wire."""
 
@@ -52,11 +64,15 @@ class Call:
     key: str
     body: dict
     time: float
-    reply: str | Fault | Raw | None = None
+    reply: str | Fault | Raw | Stream | None = None
 
     @property
     def gemini(self):
-        return ":generateContent" in self.path
+        return self.path.startswith("/v1beta/")
+
+    @property
+    def streamed(self):
+        return ":streamGenerateContent" in self.path or bool(self.body.get("stream"))
 
     @property
     def messages(self):
@@ -109,6 +125,7 @@ class Loopback(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.answer = answer
         self.latency = latency
+        self.streams = True
         self.file_states = ["PROCESSING", "ACTIVE"]  # what polls of an upload get in turn
         self.calls = []
         self.uploads = []
@@ -180,9 +197,15 @@ class _Handler(BaseHTTPRequestHandler):
             raise ConnectionError
         if reply is Fault.TORN_BODY:
             reply = Raw(200, '{"id": "1", "choi')
-        if not isinstance(reply, Raw):
-            reply = _gemini(call, reply) if call.gemini else _openai(call, reply)
-        return self._send(reply)
+        if isinstance(reply, Stream):
+            return self._stream(call, reply)
+        if isinstance(reply, Raw):
+            return self._send(reply)
+        whole = _whole(call, reply)
+        if whole.status != 200 or not (call.streamed and self.server.streams):
+            return self._send(whole)
+        pieces = re.findall("(?s).{1,7}", reply) if isinstance(reply, str) else [reply]
+        return self._stream(call, Stream(pieces))
 
     def do_GET(self):
         number = self._file_number()
@@ -224,6 +247,57 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(data)
+
+    def _stream(self, call, stream):
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Transfer-Encoding", "chunked")
+        self.end_headers()
+        try:
+            for event in _events(call, stream):
+                text = event if isinstance(event, str) else json.dumps(event)
+                data = f"data: {text}\n\n".encode()
+                self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
+            self.wfile.write(b"0\r\n\r\n")
+        except ConnectionError:
+            stream.hung_up.set()
+            raise
+
+
+def _events(call, stream):
+    """A stream's events, made of the responses that each piece would be by itself."""
+    last = _whole(call, "")
+    for piece in stream.pieces:
+        if piece is Fault.DROPPED:
+            raise ConnectionError
+        if isinstance(piece, Fault):
+            last = _whole(call, piece)
+            break
+        if call.gemini:
+            yield {"candidates": [{"content": {"role": "model", "parts": [{"text": piece}]}}]}
+        else:
+            yield _chunk(last, {"role": "assistant", "content": piece})
+    if last.status != 200:
+        yield last.body
+    elif call.gemini:
+        yield {key: last.body[key] for key in last.body if stream.usage or key != "usageMetadata"}
+    else:
+        [choice] = last.body["choices"]
+        yield _chunk(last, choice["message"])
+        yield _chunk(last, {}, choice["finish_reason"])
+        if stream.usage and call.body.get("stream_options", {}).get("include_usage"):
+            yield _chunk(last, {}) | {"choices": [], "usage": last.body["usage"]}
+        yield "[DONE]"
+
+
+def _chunk(whole, delta, reason=None):
+    head = {key: whole.body[key] for key in ("id", "created", "model")}
+    choice = {"index": 0, "delta": delta, "finish_reason": reason}
+    return {**head, "object": "chat.completion.chunk", "choices": [choice]}
+
+
+def _whole(call, reply):
+    return _gemini(call, reply) if call.gemini else _openai(call, reply)
 
 
 def _in_turn(values, turn):

@@ -1,7 +1,8 @@
-"""What plugins that talk to chat models share: asking until a reply parses, and the reply cache."""
+"""What chat models and their users share: the reply cache, hooks, and asking until it parses."""
 
 from cppkit.chat.asking import ask
-from cppkit.chat.cache import ReplyCache
+from cppkit.chat.cache import CachedChat, ReplyCache
+from cppkit.chat.hooks import Reader, complete
 from cppkit.chat.replies import ends_json, find_json
 
-__all__ = ["ReplyCache", "ask", "ends_json", "find_json"]
+__all__ = ["CachedChat", "Reader", "ReplyCache", "ask", "complete", "ends_json", "find_json"]

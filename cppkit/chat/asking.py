@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from cppkit.chat.cache import FollowUp
+from cppkit.chat.hooks import complete
 from cppkit.protocols import ChatModel
 from cppkit.records.base import Failure
 from cppkit.records.chat import ChatRequest, Message, Reply
@@ -31,15 +32,12 @@ def ask(
     results: dict[int, T | Failure] = {}
     pending = dict(enumerate(requests))
     for _ in range(attempts):
-        if not pending:
-            break
         batch = [
             request.model_copy(update={"accept": partial(_parses, parse, index)})
             for index, request in pending.items()
         ]
-        for (index, request), reply in zip(
-            list(pending.items()), chat.complete(batch), strict=True
-        ):
+        replies = complete(chat, batch)
+        for (index, request), reply in zip(list(pending.items()), replies, strict=True):
             result = reply if isinstance(reply, Failure) else _parsed(parse, index, reply)
             results[index] = result
             del pending[index]

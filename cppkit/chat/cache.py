@@ -3,20 +3,69 @@
 import sqlite3
 import threading
 import weakref
-from collections.abc import Iterator
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
+from itertools import chain
 
 from filelock import FileLock
 
+from cppkit.component.base import Component
 from cppkit.component.fingerprint import digest, fingerprint_keys
 from cppkit.errors import CppkitError
 from cppkit.files import cache_dir
-from cppkit.records.chat import ChatRequest, Reply
+from cppkit.records.base import Failure
+from cppkit.records.chat import ChatRequest, Reply, Usage
 
 FORMAT = 1
 _SET_UP = f"""PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, model TEXT, text TEXT);
 PRAGMA user_version = {FORMAT};"""
+
+
+class CachedChat(Component):
+    """A base for chat models. It asks for each distinct request that the cache cannot answer."""
+
+    @property
+    @abstractmethod
+    def model_name(self) -> str: ...
+
+    @abstractmethod
+    def answer(
+        self, requests: list[ChatRequest], deliver: Callable[[int, Reply | Failure], None]
+    ) -> None:
+        """Give `deliver` each request's index and result as it comes, from any thread."""
+
+    def expected_usage(self, request: ChatRequest) -> Usage:
+        return Usage(calls=1, cost=None)
+
+    def complete(self, requests: Sequence[ChatRequest]) -> list[Reply | Failure]:
+        cache = self._cache
+        keys = [cache.key(request) for request in requests]
+        distinct = dict(zip(keys, requests, strict=True))
+        results: dict[str, Reply | Failure] = {
+            key: reply for key, each in distinct.items() if (reply := cache.get(each, key))
+        }
+        missing = [key for key in distinct if key not in results]
+
+        def deliver(index: int, result: Reply | Failure) -> None:
+            key = missing[index]
+            results[key] = result
+            if isinstance(result, Reply):
+                cache.put(distinct[key], result, key)
+
+        if missing:  # so that a rerun needs no key, no weights and no slow import
+            self.answer([distinct[key] for key in missing], deliver)
+        return [results[key] for key in keys]
+
+    def estimate(self, request: ChatRequest) -> tuple[str, Usage]:
+        usage = Usage() if self._cache.get(request) else self.expected_usage(request)
+        return self.model_name, usage
+
+    @cached_property
+    def _cache(self) -> "ReplyCache":
+        return ReplyCache(self.fingerprint)
 
 
 class FollowUp(ChatRequest):
@@ -29,7 +78,7 @@ class ReplyCache:
     """The replies of the chat model with this fingerprint. Threads and processes may share it."""
 
     def __init__(self, fingerprint: str) -> None:
-        self._fingerprints = fingerprint_keys(fingerprint)
+        self._fingerprint, *self._former = fingerprint_keys(fingerprint)
         self._path = cache_dir() / "replies.sqlite"
         self._lock = threading.Lock()
         with self._guarded():
@@ -38,42 +87,44 @@ class ReplyCache:
                 self._path, timeout=60, isolation_level=None, check_same_thread=False
             )
             weakref.finalize(self, self._database.close).atexit = False  # threads may outlive us
-            if self._database.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
-                raise CppkitError(
-                    f"The reply cache {self._path} was written by a newer cppkit.",
-                    "Upgrade cppkit, or point CPPKIT_CACHE at another folder.",
-                )
             # SQLite does not wait for another process that is switching the journal mode.
             with FileLock(self._path.with_suffix(".lock")):
+                if self._database.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
+                    raise CppkitError(
+                        f"The reply cache {self._path} was written by a newer cppkit.",
+                        "Upgrade cppkit, or point CPPKIT_CACHE at another folder.",
+                    )
                 self._database.executescript(_SET_UP)
 
-    def get(self, request: ChatRequest) -> Reply | None:
-        for age, key in enumerate(self._keys(request)):
+    def key(self, request: ChatRequest) -> str:
+        """Pass it to `get` and `put`, to spare them working it out."""
+        return _key(self._fingerprint, request)
+
+    def get(self, request: ChatRequest, key: str | None = None) -> Reply | None:
+        key = key or self.key(request)
+        for each in chain([key], self._former_keys(request)):
             with self._guarded():
                 query = "SELECT model, text FROM replies WHERE key = ?"
-                row = self._database.execute(query, [key]).fetchone()
+                row = self._database.execute(query, [each]).fetchone()
             if row and (request.accept is None or request.accept(row[1])):
                 reply = Reply(model=row[0], text=row[1])
-                if age:
-                    self.put(request, reply)  # the old key lasts only until its plugin changes
+                if each != key:  # an old key lasts only until its plugin changes
+                    self.put(request, reply, key)
                 return reply
         return None
 
-    def put(self, request: ChatRequest, reply: Reply) -> None:
+    def put(self, request: ChatRequest, reply: Reply, key: str | None = None) -> None:
         """Keep a reply, unless the request does not accept it."""
         if request.accept is None or request.accept(reply.text):
-            row = [next(self._keys(request)), reply.model, reply.text]
+            row = [key or self.key(request), reply.model, reply.text]
             with self._guarded():
                 self._database.execute("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)", row)
 
-    def _keys(self, request: ChatRequest) -> Iterator[str]:
-        """The key to store under, and then those of format 1."""
-        first = request.first if isinstance(request, FollowUp) else request
-        # A reply that a hook ended early is no answer to a request for the whole of it.
-        stopped = ["stopped"] if first.stop else []
-        yield from (digest(each, first, *stopped) for each in self._fingerprints)
-        if stopped:  # where format 1's local models kept these
-            yield from (digest(f"{e} stopped", first, *stopped) for e in self._fingerprints[1:])
+    def _former_keys(self, request: ChatRequest) -> Iterator[str]:
+        for fingerprint in self._former:
+            yield _key(fingerprint, request)
+            if request.stop:  # where format 1's local models kept these
+                yield _key(f"{fingerprint} stopped", request)
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
@@ -85,3 +136,9 @@ class ReplyCache:
                 f"The reply cache {self._path} cannot be used: {error}.",
                 "Free some disk space, or point CPPKIT_CACHE at another folder.",
             ) from None
+
+
+def _key(fingerprint: str, request: ChatRequest) -> str:
+    first = request.first if isinstance(request, FollowUp) else request
+    # A reply that a hook ended early is no answer to a request for the whole of it.
+    return digest(fingerprint, first, *(["stopped"] if first.stop else []))

@@ -32,16 +32,17 @@ def command(
     Running it again resumes.
     """
     from cppkit.fetch import GONE_LIST, Published, fetch_annotations, fetch_videos
+    from cppkit.fetch.annotations import Downloadable
     from cppkit.registry import discover
 
     entries = discover().datasets.entries
-    known = {name: e.component for name, e in entries.items() if hasattr(e.component, "downloads")}
+    known = [name for name, entry in entries.items() if isinstance(entry.component, Downloadable)]
     if dataset not in known:
         raise InputError(f"'{dataset}' is not a data set to download.", suggest(dataset, known))
     if mirror and not mirror.startswith(("http://", "https://")):
         raise InputError("The mirror is not a web address.", "Begin it with https:// or http://.")
     folder = output or Path("data") / dataset
-    release = known[dataset].model_validate({"root": folder})
+    release = entries[dataset].component.model_validate({"root": folder})
     if not isinstance(release, Published):
         raise InputError(f"The data set '{dataset}' does not state its licence.")
 

@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -97,6 +98,16 @@ def substitute(value: Any, kind: type, stand_in: Callable[[Any], Any]) -> Any:
     if isinstance(value, list | tuple):
         return type(value)(substitute(item, kind, stand_in) for item in value)
     return value
+
+
+def forwarding(stand_in: type[Any], original: object, kept_as: str) -> type[Any]:
+    """A subclass of `stand_in` that also has the public members of the object in `kept_as`.
+
+    `__getattr__` would lose its abilities, since runtime protocols ignore that from Python 3.12.
+    """
+    names = set(dir(original)) - {*dir(stand_in), *stand_in.__annotations__}
+    members = {n: property(attrgetter(f"{kept_as}.{n}")) for n in names if not n.startswith("_")}
+    return type(stand_in.__name__, (stand_in,), {"__module__": stand_in.__module__, **members})
 
 
 def with_runtime_of(stored: Any, configured: Any) -> Any:

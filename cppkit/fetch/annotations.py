@@ -16,15 +16,20 @@ _HINT = "Run the same command again later, or give another source with --mirror.
 
 
 @runtime_checkable
-class Published(Protocol):
+class Downloadable(Protocol):
+    """The class of a data set that has files to download."""
+
+    @property
+    def downloads(self) -> Sequence[str]:
+        """Their addresses. A zip or tar.gz archive is unpacked."""
+
+
+@runtime_checkable
+class Published(Downloadable, Protocol):
     """A data set that `cppkit fetch` can download into its `root` option."""
 
     @property
     def root(self) -> Path: ...
-
-    @property
-    def downloads(self) -> Sequence[str]:
-        """The addresses of its files. A zip or tar.gz archive is unpacked."""
 
     @property
     def licence(self) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from cppkit.component.base import Component, descendants, substitute
+from cppkit.component.base import Component, descendants, forwarding, substitute
 from cppkit.component.fingerprint import digest
 from cppkit.config.schema import Pipeline
 from cppkit.monitoring import Meter, meter
@@ -102,15 +102,15 @@ class DryRun(Runner):
         return predictions
 
     def _counting(self, value: Any) -> Any:
-        return substitute(value, ChatModel, lambda chat: CountingChat(chat=chat, seen=self._seen))
+        def counting(chat: ChatModel) -> Any:
+            return forwarding(CountingChat, chat, "chat")(chat=chat, seen=self._seen)
+
+        return substitute(value, ChatModel, counting)
 
 
 class CountingChat(Component):
     chat: Any
     seen: Any  # requests that the reply cache would answer by now
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.chat, name)
 
     @property
     def fingerprint(self) -> str:

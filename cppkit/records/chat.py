@@ -33,13 +33,13 @@ class ChatRequest(Record):
     temperature: float = 0.0
     # Enforced by models that can, so the prompt must ask for the same form in words.
     response_schema: type[BaseModel] | None = None
-    # A local model goes on from this text, and its reply begins with it. Providers ignore it.
+    # A model that `takes_prefill` goes on from this text, and its reply begins with it.
     prefill: str = ""
 
     # The hooks below each get the reply so far. The cache notes only whether there is a `stop`.
     # Only a reply that `accept` takes is cached.
     accept: Callable[[str], bool] | None = Field(default=None, exclude=True)
-    # A model that writes token by token ends the reply once `stop` says so.
+    # A model that `takes_stop` ends the reply once `stop` says so.
     stop: Callable[[str], bool] | None = Field(default=None, exclude=True)
     watch: Callable[[str], None] | None = Field(default=None, exclude=True)
 

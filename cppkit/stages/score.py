@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import FiniteFloat
 
-from cppkit.component.base import Component, descendants, substitute, trait
+from cppkit.component.base import Component, descendants, forwarding, substitute, trait
 from cppkit.component.fingerprint import digest, keys, result_fields
 from cppkit.protocols import Judge, Metric
 from cppkit.records.base import Failure
@@ -26,8 +26,10 @@ class JournaledJudge:
         self._work = work
         self._job = cache(self._new_job)
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._judge, name)
+    @classmethod
+    def of(cls, judge: Any, work: Work) -> Any:
+        """One with all that the judge can do besides."""
+        return forwarding(cls, judge, "_judge")(judge, work)
 
     def match(self, cases: Sequence[Case]) -> list[Matches | Failure]:
         return self._work.compute(self._job("match", Matches), cases)
@@ -70,7 +72,7 @@ def score_cases(
     rows: dict[str, dict[str, float | None]] = {id_: {} for id_ in cases}
     metric: Any
     for name, metric in metrics.items():
-        journaled = substitute(metric, Judge, lambda inner: JournaledJudge(inner, work))
+        journaled = substitute(metric, Judge, lambda inner: JournaledJudge.of(inner, work))
         scoring = Job(f"{job}: {name}", metric, journaled.score, FiniteFloat | None)
         values = work.compute(scoring, list(cases.values()))
         (tally or Tally()).add(f"{job}: {name}", list(cases), values)

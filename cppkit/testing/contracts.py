@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, get_args
+from uuid import uuid4
 
 from cppkit.component.base import Component, trait
 from cppkit.protocols import (
@@ -20,10 +21,14 @@ from cppkit.protocols import (
     PlanCustomizer,
     Planner,
     StepMapper,
+    Stoppable,
+    Streaming,
+    TakesPrefill,
+    TakesVideo,
     Trainable,
 )
 from cppkit.records.base import Failure
-from cppkit.records.chat import ChatRequest, Message, Reply
+from cppkit.records.chat import ChatRequest, Clip, Message, Reply
 from cppkit.records.locations import LocateRequest, Location
 from cppkit.records.plans import Comparison, Matches, Plan, Preference, StepMap
 from cppkit.records.videos import Annotation, Customization, CustomizeRequest, Extraction, Video
@@ -144,15 +149,36 @@ def check_metric(metric: Metric) -> None:
 
 
 def check_chat(chat: ChatModel) -> None:
-    def has_a_word(text: str) -> bool:  # spares a local model the rest
-        return any(map(str.isalnum, text))
+    """Each ability that it declares is tried."""
+    watched: list[str] = []
+    stopped_at: list[str] = []
 
-    requests = [
-        ChatRequest(messages=[Message(parts=[text])], max_tokens=64, stop=has_a_word)
-        for text in ("Name a fruit.", "Name a tool.")
-    ]
+    def stop(text: str) -> bool:  # at the first word, which spares a local model the rest
+        if has_a_word := any(map(str.isalnum, text)):
+            stopped_at.append(text.strip())
+        return has_a_word
+
+    def request(*parts: str | Clip) -> ChatRequest:
+        message = Message(parts=[*parts, f"({uuid4().hex[:8]})"])  # no cache has its reply
+        return ChatRequest(
+            messages=[message], max_tokens=64, prefill="-", stop=stop, watch=watched.append
+        )
+
+    requests = [request("Name three fruits."), request("Name three tools.")]
     for _, reply in _answers(chat, chat.complete, requests, Reply):
         _require(reply.model, "a reply names the model that wrote it")
+        if isinstance(chat, TakesPrefill) and chat.takes_prefill:
+            _require(reply.text.startswith("-"), "takes_prefill: a reply begins with the prefill")
+        if isinstance(chat, Stoppable) and chat.takes_stop:
+            _require(reply.text.strip() in stopped_at, "takes_stop: a reply ends where `stop` says")
+        if isinstance(chat, Streaming) and chat.streams:
+            starts = (reply.text.strip().startswith(text.strip()) for text in watched)
+            _require(any(starts), "streams: `watch` gets the reply so far")
+    if isinstance(chat, TakesVideo) and chat.takes_video:
+        with TemporaryDirectory() as folder:
+            clip = Clip(path=samples.clip(Path(folder)))
+            [reply] = chat.complete([request(clip, "What is shown?")])
+        _require(isinstance(reply, Reply), f"takes_video: a clip is answered, not {reply!r}")
 
 
 def check_encoder(encoder: Encoder) -> None:

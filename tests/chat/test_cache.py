@@ -1,10 +1,14 @@
 import sqlite3
-from contextlib import closing
+import subprocess
+import sys
+from contextlib import ExitStack, closing
 
 import pytest
+from pydantic import PrivateAttr
 
-from cppkit import ChatRequest, CppkitError, Message, Picture, Reply
-from cppkit.chat import ReplyCache
+from cppkit import ChatRequest, CppkitError, Failure, Message, Picture, Reply, Usage
+from cppkit.chat import CachedChat, ReplyCache
+from cppkit.chat import cache as cache_module
 from cppkit.files import cache_dir
 
 REPLY = Reply(text="Eggs", model="m")
@@ -52,3 +56,63 @@ def test_a_reply_that_was_ended_early_is_not_given_for_the_whole():
     cache = ReplyCache("model")
     cache.put(early, Reply(text="Pear\n", model="model"))
     assert (cache.get(early).text, cache.get(whole)) == ("Pear\n", None)
+
+
+class Shouter(CachedChat):
+    _asked: list[str] = PrivateAttr(default_factory=list)
+
+    @property
+    def model_name(self):
+        return "shouter"
+
+    def answer(self, requests, deliver):
+        for index, each in reversed(list(enumerate(requests))):
+            self._asked.append(text := each.messages[0].parts[0])
+            deliver(index, Reply(text=text.upper(), model="m") if text else Failure(message="no"))
+
+
+def test_a_cached_chat_is_asked_once_for_what_it_has_answered_and_again_for_a_failure():
+    requests = [request(text) for text in ("a", "b", "a", "")]
+    first, second = Shouter(), Shouter()
+    assert [reply.text for reply in first.complete(requests)[:3]] == ["A", "B", "A"]
+    assert second.complete(requests) == Shouter().complete(requests)
+    assert (sorted(first._asked), second._asked) == (["", "a", "b"], [""])
+    assert second.estimate(request("a")) == ("shouter", Usage())
+    assert second.estimate(request("c")) == ("shouter", Usage(calls=1, cost=None))
+
+
+def test_a_key_is_worked_out_once_for_looking_up_and_storing(monkeypatch):
+    chat, digest, used = Shouter(), cache_module.digest, []
+    monkeypatch.setattr(cache_module, "digest", lambda *of: used.append(of[0]) or digest(*of))
+    chat.complete([request("a")])
+    assert used.count(chat.fingerprint) == 1
+
+
+OPEN_ON_EACH_LINE = """
+import os, sys
+from cppkit import ChatRequest, CppkitError, Message, Reply
+from cppkit.chat import ReplyCache
+
+request = ChatRequest(messages=[Message(parts=[str(os.getpid())])])
+print("ready", flush=True)
+for line in sys.stdin:
+    os.environ["CPPKIT_CACHE"] = line.strip()
+    try:
+        cache = ReplyCache("model")
+        cache.put(request, Reply(text="kept", model="model"))
+        print(cache.get(request).text, flush=True)
+    except CppkitError as error:
+        print(error.message, flush=True)
+"""
+
+
+def test_three_processes_open_a_new_cache_at_once(tmp_path):
+    command = [sys.executable, "-c", OPEN_ON_EACH_LINE]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with ExitStack() as stack:
+        processes = [stack.enter_context(subprocess.Popen(command, **pipes)) for _ in range(3)]
+        assert [each.stdout.readline() for each in processes] == ["ready\n"] * 3
+        for turn in range(40):  # one turn seldom meets the race
+            for each in processes:
+                print(tmp_path / str(turn), file=each.stdin, flush=True)
+            assert [each.stdout.readline() for each in processes] == ["kept\n"] * 3

@@ -1,9 +1,11 @@
 """Each check fails on a component that breaks its contract."""
 
 import pytest
+from pydantic import create_model
 
 from cppkit import (
     Annotation,
+    Clip,
     Component,
     Customization,
     Extraction,
@@ -58,3 +60,15 @@ def test_the_fakes_keep_their_contracts():
     testing.check_encoder(testing.FakeEncoder())
     testing.check_judge(testing.FakeJudge())
     testing.check_planner(testing.FakePlanner())
+
+
+@pytest.mark.parametrize("ability", ["takes_video", "takes_prefill", "takes_stop", "streams"])
+def test_a_chat_model_is_held_to_each_ability_that_it_declares(ability):
+    def reply(request):
+        shows_video = any(isinstance(part, Clip) for part in request.messages[0].parts)
+        return Failure(message="no video") if shows_video else "Apple, pear and plum"
+
+    declaring = create_model("Declaring", __base__=testing.FakeChat, **{ability: (bool, False)})
+    testing.check_chat(declaring(replies=reply))
+    with pytest.raises(AssertionError, match=ability):
+        testing.check_chat(declaring(replies=reply, **{ability: True}))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from cppkit import Case, Component, Encoder, Runtime, Scale, use
+from cppkit import Case, Component, Encoder, Pretrained, Runtime, Scale, use
 from cppkit_plugins._scoring import MINILM
 
 if TYPE_CHECKING:
@@ -46,7 +46,8 @@ class AlignedBert(Component):
     def note(self) -> str:
         if self.similarity == "bertscore":
             return f"BERTScore F1 by {Path(self.model).name}."
-        name = getattr(self.encoder, "model", type(self.encoder).__name__)
+        encoder = self.encoder
+        name = encoder.model if isinstance(encoder, Pretrained) else type(encoder).__name__
         return f"Cosine by {Path(str(name)).name}."
 
     def score(self, cases: Sequence[Case]) -> list[float | None]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import ClassVar
 
-from cppkit import Case, Component, Failure, Judge, Plan, Scale, inherited_judge
+from cppkit import ApproximateJudge, Case, Component, Failure, Judge, Plan, Scale, inherited_judge
 from cppkit.text import mentions
 from cppkit.wishes import knowledge_files, read_wish, unmet
 from cppkit_plugins._scoring import BATCH
@@ -58,7 +58,7 @@ class Relevance(Component):
 
     @property
     def note(self) -> str | None:
-        return getattr(self.judge, "rating_note", None)
+        return self.judge.rating_note if isinstance(self.judge, ApproximateJudge) else None
 
     def score(self, cases: Sequence[Case]) -> list[float | Failure | None]:
         ratings = iter(self.judge.rate([case for case in cases if case.keywords]))

@@ -147,3 +147,10 @@ def test_alignment_is_the_best_of_all_ordered_cuts(fit):
     every = [[range(*edges) for edges in pairwise(cut)] for cut in cuts]
     assert align(fit) in every
     assert total(align(fit)) == pytest.approx(max(map(total, every)))
+
+
+def test_a_model_that_takes_a_prefill_and_no_video_captions_each_frame(video):
+    class Local(Served):
+        takes_prefill: bool = True
+
+    assert annotate(Local(replies=watcher), video) == annotate(FakeChat(replies=watcher), video)

@@ -9,12 +9,15 @@ from pydantic import Field
 
 from cppkit import (
     Annotation,
+    Batched,
     ChatModel,
     Component,
     Encoder,
     Failure,
     InputError,
     Registries,
+    TakesPrefill,
+    TakesVideo,
     Video,
     hookimpl,
     use,
@@ -66,7 +69,8 @@ class LLMAnnotator(Component):
 
     @property
     def batch_hint(self) -> int:
-        return 1 if self._method == "captions" else getattr(self.chat, "batch_hint", 1)
+        together = self._method != "captions"
+        return self.chat.batch_hint if together and isinstance(self.chat, Batched) else 1
 
     def annotate(self, videos: Sequence[Video]) -> list[Annotation | Failure]:
         prepared = [self._sampled(video) for video in videos]
@@ -84,8 +88,11 @@ class LLMAnnotator(Component):
     def _method(self) -> str:
         if self.method != "auto":
             return self.method
-        takes_video = getattr(self.chat, "takes_video", None)  # only served models say
-        return "captions" if takes_video is None else "video" if takes_video else "frames"
+        if isinstance(self.chat, TakesVideo) and self.chat.takes_video:
+            return "video"
+        # Captions rest on a prefill, and are the safest way with a model that declares nothing.
+        is_local = isinstance(self.chat, TakesPrefill) and self.chat.takes_prefill
+        return "frames" if isinstance(self.chat, TakesVideo) and not is_local else "captions"
 
     def _sampled(self, video: Video) -> SampledVideo | Annotation | Failure:
         if video.task and any(step.start is not None for step in video.steps):

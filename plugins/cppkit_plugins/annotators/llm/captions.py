@@ -15,8 +15,8 @@ from cppkit import (
     Picture,
     Reply,
     Step,
-    monitor,
 )
+from cppkit.chat import complete
 from cppkit.text import render
 from cppkit_plugins.annotators.llm.sampled_video import SampledVideo
 from cppkit_plugins.annotators.llm.segments import align, cosines, most_typical, runs
@@ -75,16 +75,10 @@ class Captioner:
             spoken = sampled.spoken(index)[:_SPOKEN_CHARACTERS]
             question = render(self.caption_prompt, task=task, spoken=spoken)
             requests.append(_request([frame], question, _STEP_OPENING))
-        captions = []
-        size = getattr(self.chat, "batch_hint", 1)
-        with monitor().progress(f"Frames of {sampled.video.id}", len(requests)) as advance:
-            for first in range(0, len(requests), size):
-                captions += self._phrases(batch := requests[first : first + size])
-                advance(len(batch))
-        return captions
+        return self._phrases(requests)
 
     def _phrases(self, requests: Sequence[ChatRequest]) -> list[Reply | Failure]:
-        return [*map(_phrase, requests, self.chat.complete(requests))]
+        return [*map(_phrase, requests, complete(self.chat, requests))]
 
     def _merged(self, captions: list[str]) -> list[tuple[str, range]]:
         vectors = self.encoder.embed(captions)

@@ -3,17 +3,33 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import ClassVar, Protocol, Self, runtime_checkable
 
 from pydantic import Field, model_validator
 
-from cppkit import Case, ChatModel, Component, Failure, Judge, Reply, StepMap, inherited_judge
+from cppkit import (
+    Batched,
+    Case,
+    ChatJudge,
+    ChatModel,
+    Component,
+    Failure,
+    Judge,
+    Reply,
+    StepMap,
+    inherited_judge,
+)
 from cppkit.chat import ask, find_json
 from cppkit_plugins.judges.llm import shots
 from cppkit_plugins.judges.llm.shots import HERE, FewShot, StepShot
 from cppkit_plugins.judges.llm.verdicts import Pick, Picks, check_order, check_overlap, check_rows
 
 _FORM = '{"mapping": [{"reference": 1, "plan": a number or null}, ...]}, one entry a reference step'
+
+
+@runtime_checkable
+class _FewShotJudge(Protocol):
+    few_shot: FewShot
 
 
 class _LLMMapper(Component):
@@ -34,12 +50,12 @@ class _LLMMapper(Component):
 
     @property
     def batch_hint(self) -> int:
-        return getattr(self._chat, "batch_hint", 1)
+        return self._chat.batch_hint if isinstance(self._chat, Batched) else 1
 
     @property
     def shipped_files(self) -> list[Path]:
-        few_shot = self.few_shot or getattr(self.judge, "few_shot", "crosstask")
-        return [shots.shipped(few_shot, "steps"), *shots.TEMPLATES]
+        lent = self.judge.few_shot if isinstance(self.judge, _FewShotJudge) else "crosstask"
+        return [shots.shipped(self.few_shot or lent, "steps"), *shots.TEMPLATES]
 
     def map(self, cases: Sequence[Case]) -> list[StepMap | Failure]:
         asked = [case for case in cases if case.reference and case.plan]
@@ -60,7 +76,7 @@ class _LLMMapper(Component):
 
     @property
     def _chat(self) -> ChatModel:
-        chat: ChatModel | None = self.chat or getattr(self.judge, "chat", None)
+        chat = self.chat or (self.judge.chat if isinstance(self.judge, ChatJudge) else None)
         if chat is None:
             raise ValueError(
                 f"llm-{self.kind} needs a chat model. Give it `chat`, or the llm judge."

@@ -19,6 +19,7 @@ from cppkit import (
     Message,
     Picture,
     Reply,
+    TakesVideo,
     Video,
     monitor,
     use,
@@ -68,7 +69,7 @@ class LLMExtractor(Labeller):
         return [HERE / "extract_form.jinja", HERE / "extract_item.jinja"]
 
     def extract(self, videos: Sequence[Video]) -> list[Extraction | Failure]:
-        takes_video = getattr(self.chat, "takes_video", False)
+        takes_video = isinstance(self.chat, TakesVideo) and self.chat.takes_video
         show = partial(media_parts, source=self.source, takes_video=takes_video, frames=self.frames)
         with ThreadPoolExecutor(4) as pool:
             shown = list(pool.map(show, videos))

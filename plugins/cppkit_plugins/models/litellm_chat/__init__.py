@@ -2,13 +2,14 @@
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable
+from contextvars import copy_context
 from functools import cached_property
 from multiprocessing.pool import ThreadPool
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
-from cppkit import ChatRequest, Failure, Registries, Reply, Usage, digest, hookimpl, meter, monitor
-from cppkit.chat import ReplyCache
+from cppkit import ChatRequest, Failure, Registries, Reply, Usage, hookimpl, meter, monitor
+from cppkit.chat import CachedChat
 from cppkit_plugins.models.litellm_chat.settings import Settings
 
 if TYPE_CHECKING:
@@ -22,50 +23,42 @@ _CALLS_A_WORKER = 32
 _START_GAP = 0.02
 
 
-class LiteLLMChat(Settings):
+class LiteLLMChat(Settings, CachedChat):
     """A model behind an API: Gemini, GPT, any OpenAI-compatible server, or others of litellm's.
 
     The key comes from the environment. Each reply is cached as it arrives.
     """
 
+    takes_stop: ClassVar[bool] = True
+    streams: ClassVar[bool] = True
+
     @property
     def batch_hint(self) -> int:
         return self.concurrency * _CALLS_A_WORKER
 
-    def complete(self, requests: Sequence[ChatRequest]) -> list[Reply | Failure]:
-        keys = [digest(request) for request in requests]
-        distinct = dict(zip(keys, requests, strict=True))
-        known = {key: reply for key, each in distinct.items() if (reply := self._cache.get(each))}
-        missing = {key: each for key, each in distinct.items() if key not in known}
-        fresh = dict(zip(missing, self._call_all(list(missing.values())), strict=True))
-        return [known.get(key) or fresh[key] for key in keys]
+    @property
+    def model_name(self) -> str:
+        return self.model
 
-    def estimate(self, request: ChatRequest) -> tuple[str, Usage]:
-        if self._cache.get(request):
-            return self.model, Usage()
+    def expected_usage(self, request: ChatRequest) -> Usage:
         from cppkit_plugins.models.litellm_chat.estimates import estimate
 
-        return self.model, estimate(self._profile, request)
+        return estimate(self._profile, request)
 
-    def _call_all(self, requests: list[ChatRequest]) -> list[Reply | Failure]:
-        if not requests:
-            return []  # so a rerun needs neither a key nor litellm's slow import
-        from cppkit_plugins.models.litellm_chat.client import Batch
-
-        client, cache = self._client, self._cache
-        batch = Batch(meter(), monitor(), threading.Event())
-        if batch.meter.max_cost is not None:
+    def answer(
+        self, requests: list[ChatRequest], deliver: Callable[[int, Reply | Failure], None]
+    ) -> None:
+        client, stopped = self._client, threading.Event()
+        context = copy_context()  # has the monitor and the meter, which threads do not inherit
+        if meter().max_cost is not None:
             self._profile.require_price()
 
-        def call(request: ChatRequest) -> Reply | Failure:
+        def call(index: int) -> None:
             try:
-                result = client.call(request, batch)
-                if isinstance(result, Reply):
-                    cache.put(request, result)
+                deliver(index, context.copy().run(client.call, requests[index], stopped))
                 advance(1)
-                return result
             except Exception:
-                batch.stopped.set()
+                stopped.set()
                 raise
 
         workers = min(self.concurrency, len(requests))
@@ -74,16 +67,12 @@ class LiteLLMChat(Settings):
         # Ctrl-C does not wait, since this pool's threads are daemons, unlike an executor's.
         try:
             with (
-                batch.monitor.progress(f"Calls to {self.model}", len(requests)) as advance,
+                monitor().progress(f"Calls to {self.model}", len(requests)) as advance,
                 ThreadPool(workers, initializer=lambda: time.sleep(next(pauses))) as pool,
             ):
-                return pool.map(call, requests, chunksize=1)
+                pool.map(call, range(len(requests)), chunksize=1)
         finally:
-            batch.stopped.set()
-
-    @cached_property
-    def _cache(self) -> ReplyCache:
-        return ReplyCache(self.fingerprint)
+            stopped.set()
 
     @cached_property
     def _profile(self) -> "Profile":

@@ -1,12 +1,15 @@
-"""One call to a provider, with its retries, and what its answer means."""
+"""One call to a provider, whole or streamed, with its retries."""
 
+import re
 import threading
-from dataclasses import dataclass
+from collections.abc import Generator
+from contextlib import closing
 from typing import Any
 
 from tenacity import RetryCallState, Retrying, retry_if_exception, wait_random_exponential
 
-from cppkit import ChatRequest, Clip, CppkitError, Failure, InputError, Meter, Monitor, Reply, Usage
+from cppkit import ChatRequest, Clip, CppkitError, Failure, InputError, Reply, meter, monitor
+from cppkit_plugins.models.litellm_chat.answers import Answer
 from cppkit_plugins.models.litellm_chat.content import Content
 from cppkit_plugins.models.litellm_chat.faults import MAX_DELAY, PASSING, Fault
 from cppkit_plugins.models.litellm_chat.keys import Key
@@ -16,16 +19,11 @@ from cppkit_plugins.models.litellm_chat.profile import Profile
 BACKOFF = wait_random_exponential(multiplier=1, min=0.25, max=30)
 OUTAGE_CALLS = 16  # this many calls in a row that fail on every try stop the run
 FIRST_CONTACT_TRIES = 3  # an address that has never answered is likelier wrong than down
+STREAM_TRIES = 2  # a server that fails this many streams in a row, but no whole call, has none
+_STREAM = {"stream": True, "stream_options": {"include_usage": True}}
+_ABOUT_STREAMS = re.compile(r"\bstream", re.I)
+_BAD_REQUEST = ("request", "parameter", "model")
 _AGAIN = "run the same command again: finished work is kept."
-
-
-@dataclass(frozen=True)
-class Batch:
-    """What the threads of one batch share."""
-
-    meter: Meter
-    monitor: Monitor
-    stopped: threading.Event
 
 
 class Stopped(Exception):
@@ -41,26 +39,65 @@ class Client:
         self._lock = threading.Lock()
         self._answered = 0
         self._failed_in_a_row = 0
+        self._failed_streams = 0
 
-    def call(self, request: ChatRequest, batch: Batch) -> Reply | Failure:
+    def call(self, request: ChatRequest, stopped: threading.Event) -> Reply | Failure:
+        if request.response_schema:  # JSON ends by itself, and a stream takes more CPU time
+            request = request.model_copy(update={"stop": None})
         try:
-            with Content(request, self._settings, self._key, batch.stopped) as content:
-                response = self._retrying(batch)(self._send, request, content, batch)
+            with Content(request, self._settings, self._key, stopped) as content:
+                return self._retrying(stopped)(self._try, request, content, stopped).reply()
         except Stopped:
             return Failure(kind="provider", message="The run was stopped before this call.")
         except InputError as error:
             return Failure(kind="media", message=error.message)
         except Fault as error:
             fault = error
-        else:
-            batch.meter.charge(self._model, self._usage(response))
-            return self._reply(response)
         return self._give_up(fault, _has_video(request))
 
-    def _send(self, request: ChatRequest, content: Content, batch: Batch) -> Any:
-        if batch.stopped.is_set():
+    def _try(self, request: ChatRequest, content: Content, stopped: threading.Event) -> Answer:
+        """A stream where a hook needs one. If the server turns that down, a whole response."""
+        if stopped.is_set():
             raise Stopped
-        batch.meter.check()
+        if not (request.stop or request.watch) or self._failed_streams >= STREAM_TRIES:
+            return self._receive(request, content, streamed=False)
+        try:
+            if not (answer := self._receive(request, content, streamed=True)).is_blank:
+                self._failed_streams = 0
+                return answer
+        except Fault as fault:
+            # Servers refuse a stream in any words, or lack its route.
+            if fault.cause not in _BAD_REQUEST and not _ABOUT_STREAMS.search(fault.said):
+                raise
+        answer = self._receive(request, content, streamed=False)
+        self._failed_streams += isinstance(answer.reply(), Reply)
+        return answer
+
+    def _receive(self, request: ChatRequest, content: Content, streamed: bool) -> Answer:
+        meter().check()
+        answer, is_billed = Answer(request, self._profile, self._key), False
+        try:
+            with closing(self._pieces(request, content, streamed)) as pieces:
+                for piece in pieces:
+                    is_billed = True
+                    answer.add(piece, streamed)
+                    if answer.is_stopped:
+                        break
+        finally:
+            if is_billed:  # also where the stream broke
+                meter().charge(self._model, answer.usage())
+        with self._lock:
+            self._answered += 1
+            self._failed_in_a_row = 0
+            if "temperature" in self._profile.refused:
+                text = f"{self._model} takes no temperature, so its replies are sampled."
+                self._settings.say_once(monitor().notice, text)
+        return answer
+
+    def _pieces(
+        self, request: ChatRequest, content: Content, streamed: bool
+    ) -> Generator[Any, None, None]:
+        """The chunks of a stream, or the one response. What a hook raises is no `Fault`."""
         parameters = self._profile.parameters(request)
         try:
             response = litellm.completion(
@@ -73,25 +110,20 @@ class Client:
                 num_retries=0,
                 max_retries=0,
                 **parameters,
+                **(_STREAM if streamed else {}),
             )
+            yield from response if streamed else [response]  # closing this closes the stream
+            return
         except InputError:
             raise
         except Exception as error:
             fault = Fault(error, self._key, _has_video(request))
-        else:
-            with self._lock:
-                self._answered += 1
-                self._failed_in_a_row = 0
-                if "temperature" not in parameters:
-                    text = f"{self._model} takes no temperature, so its replies are sampled."
-                    self._settings.say_once(batch.monitor.notice, text)
-            return response
-        if fault.cause == "parameter" and fault.parameter in parameters:
-            self._profile.refused.add(fault.parameter)
-            return self._send(request, content, batch)
-        raise fault  # outside the `except`, so that no traceback shows the original error
+        if fault.cause != "parameter" or fault.parameter not in parameters:
+            raise fault  # outside the `except`, so that no traceback shows the original error
+        self._profile.refused.add(fault.parameter)
+        yield from self._pieces(request, content, streamed)
 
-    def _retrying(self, batch: Batch) -> Retrying:
+    def _retrying(self, stopped: threading.Event) -> Retrying:
         answered, tries = self._answered, 0
 
         def spent(state: RetryCallState) -> bool:
@@ -108,13 +140,13 @@ class Client:
             if delay is not None and delay >= 5:
                 text = f"{self._model} asks for pauses between calls. They are being kept."
                 with self._lock:
-                    self._settings.say_once(batch.monitor.notice, text)
+                    self._settings.say_once(monitor().notice, text)
             # A stated delay that proved too short is not trusted alone a second time.
             trusted = delay is not None and state.attempt_number == 1
             return max(min(delay or 0, MAX_DELAY), 0 if trusted else BACKOFF(state))
 
         def sleep(seconds: float) -> None:
-            batch.stopped.wait(seconds)
+            stopped.wait(seconds)
 
         passing = retry_if_exception(lambda e: isinstance(e, Fault) and e.cause in PASSING)
         return Retrying(sleep=sleep, stop=spent, wait=pause, retry=passing, reraise=True)
@@ -139,35 +171,6 @@ class Client:
             raise CppkitError(f"{cause}: {fault.said}.", f"{hint} {_AGAIN}")
         message = f"{self._model}: {fault.said}."
         return Failure(kind="blocked" if fault.cause == "blocked" else "provider", message=message)
-
-    def _usage(self, response: Any) -> Usage:
-        sent, written = response.usage.prompt_tokens, response.usage.completion_tokens
-        # litellm's own figure allows for cached prompts and for sound, but not for our `price`.
-        billed = None if self._settings.price else response._hidden_params.get("response_cost")
-        cost = billed or self._profile.cost(sent, written)
-        return Usage(calls=1, input_tokens=sent, output_tokens=written, cost=cost)
-
-    def _reply(self, response: Any) -> Reply | Failure:
-        if not response.choices:
-            return Failure(kind="empty", message=f"{self._model} gave no reply.")
-        choice = response.choices[0]
-        text = self._clean(choice.message.content)
-        if refusal := self._clean(getattr(choice.message, "refusal", None)):
-            return Failure(kind="refused", message=f"{self._model} refused: {refusal}")
-        if choice.finish_reason == "content_filter":
-            return Failure(
-                kind="blocked", message=f"The filter of {self._model} blocked the reply."
-            )
-        if choice.finish_reason == "length":
-            message = f"The reply of {self._model} ran into its token limit."
-            return Failure(kind="cut-off", message=message, partial=text)
-        if not text.strip():
-            return Failure(kind="empty", message=f"{self._model} gave an empty reply.")
-        return Reply(text=text, model=self._model)
-
-    def _clean(self, text: str | None) -> str:
-        # JSON can spell half a surrogate pair, which no file can hold.
-        return self._key.hide(text or "").encode(errors="replace").decode()
 
 
 def _fault(state: RetryCallState) -> Fault:

@@ -1,4 +1,4 @@
-"""What a request would use, worked out with no call."""
+"""What a request would use, or has used where the server does not say."""
 
 from contextlib import suppress
 
@@ -14,7 +14,7 @@ ASSUMED_SECONDS = 300  # of a video whose length cannot be read
 REPLY_SHARE = 1 / 3  # token limits leave about this much room to spare
 
 
-def estimate(profile: Profile, request: ChatRequest) -> Usage:
+def estimate(profile: Profile, request: ChatRequest, reply: str | None = None) -> Usage:
     sent = MESSAGE_TOKENS * len(request.messages)
     for part in (part for message in request.messages for part in message.parts):
         if isinstance(part, Picture):
@@ -23,7 +23,8 @@ def estimate(profile: Profile, request: ChatRequest) -> Usage:
             sent += round(_seconds(part) * VIDEO_TOKENS_A_SECOND[profile.settings.video_detail])
         else:
             sent += litellm.token_counter(text=part)  # by the tokenizer that litellm bundles
-    written = round(request.max_tokens * REPLY_SHARE)
+    usual = round(request.max_tokens * REPLY_SHARE)
+    written = usual if reply is None else litellm.token_counter(text=reply)
     return Usage(
         calls=1, input_tokens=sent, output_tokens=written, cost=profile.cost(sent, written)
     )

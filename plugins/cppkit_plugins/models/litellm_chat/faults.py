@@ -42,6 +42,7 @@ class Fault(Exception):
     """A failed call, told in words that hold no key. It keeps no tie to the original error."""
 
     def __init__(self, error: Exception, key: Key, has_video: bool) -> None:
+        error = getattr(error, "original_exception", None) or error  # a stream wraps its errors
         text = key.hide(" ".join(f"{each} {getattr(each, 'body', '')}" for each in _chain(error)))
         self.said = _TORN if _torn(error) else _gist(key.hide(str(error)))
         self.delay = _delay(error, text)

@@ -1,16 +1,15 @@
 """The `transformers` chat model, which runs on this machine."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from pydantic import Field
 
 from cppkit import (
     ChatRequest,
     Clip,
-    Component,
     Failure,
     Picture,
     Registries,
@@ -21,7 +20,7 @@ from cppkit import (
     meter,
     monitor,
 )
-from cppkit.chat import ReplyCache
+from cppkit.chat import CachedChat
 
 if TYPE_CHECKING:
     from cppkit_plugins._hf.prompts import Completion
@@ -31,7 +30,7 @@ CHARACTERS_A_TOKEN = 4
 TOKENS_A_PICTURE = 576  # LLaVA-1.5's; other models take from 64 to 3,000
 
 
-class TransformersChat(Component):
+class TransformersChat(CachedChat):
     """A local text or image-text model, run in batches on CUDA, MPS or the CPU."""
 
     model: str | Path
@@ -49,58 +48,58 @@ class TransformersChat(Component):
     batch_size: Runtime[int] = Field(default=16, ge=1, le=1024)
     """The most replies written at once."""
 
+    takes_video: ClassVar[bool] = False
+    takes_prefill: ClassVar[bool] = True
+    takes_stop: ClassVar[bool] = True
+    streams: ClassVar[bool] = True
+
     @property
     def batch_hint(self) -> int:
         return self.batch_size
 
-    def complete(self, requests: Sequence[ChatRequest]) -> list[Reply | Failure]:
-        results = [_refusal(request) or self._cache.get(request) for request in requests]
-        todo = [index for index, result in enumerate(results) if result is None]
-        if todo:
-            for at, result in self._answers([requests[index] for index in todo]):
-                results[todo[at]] = result
-        return [result for result in results if result is not None]
+    @property
+    def model_name(self) -> str:
+        return self.model.name if isinstance(self.model, Path) else self.model
 
-    def estimate(self, request: ChatRequest) -> tuple[str, Usage]:
-        if _refusal(request) or self._cache.get(request):
-            return self._name, Usage()
+    def expected_usage(self, request: ChatRequest) -> Usage:
+        if _refusal(request):
+            return Usage()
         parts = [part for message in request.messages for part in message.parts]
         text = sum(len(part) for part in parts if isinstance(part, str)) // CHARACTERS_A_TOKEN
         pictures = sum(isinstance(part, Picture) for part in parts) * TOKENS_A_PICTURE
-        usage = Usage(calls=1, input_tokens=text + pictures, output_tokens=request.max_tokens)
-        return self._name, usage
+        return Usage(calls=1, input_tokens=text + pictures, output_tokens=request.max_tokens)
 
-    def _answers(self, requests: list[ChatRequest]) -> Iterator[tuple[int, Reply | Failure]]:
-        local = self._local
-        with monitor().progress(self._name, len(requests)) as advance:
-            for start in range(0, len(requests), self.batch_size):
-                batch = requests[start : start + self.batch_size]
-                for at, done in local.answer(batch):
-                    yield start + at, self._reply(batch[at], done)
+    def answer(
+        self, requests: list[ChatRequest], deliver: Callable[[int, Reply | Failure], None]
+    ) -> None:
+        usable = []
+        for index, request in enumerate(requests):
+            if refusal := _refusal(request):
+                deliver(index, refusal)
+            else:
+                usable.append(index)
+        if not usable:
+            return
+        local = self._local  # loaded before the progress bar starts its clock
+        with monitor().progress(self.model_name, len(usable)) as advance:
+            for start in range(0, len(usable), self.batch_size):
+                batch = usable[start : start + self.batch_size]
+                for at, done in local.answer([requests[index] for index in batch]):
+                    deliver(batch[at], self._reply(requests[batch[at]], done))
                 advance(len(batch))  # replies end together, so the first says little of the pace
 
     def _reply(self, request: ChatRequest, done: "Completion | Failure") -> Reply | Failure:
         if isinstance(done, Failure):
             return done
         usage = Usage(calls=1, input_tokens=done.prompt_tokens, output_tokens=len(done.ids))
-        meter().charge(self._name, usage)
+        meter().charge(self.model_name, usage)
         text = (request.prefill + done.text).strip()
         if done.cut_off:
             message = f"the reply was cut off at {len(done.ids)} tokens"
             return Failure(kind="cut-off", message=message, partial=text)
         if not text:
-            return Failure(kind="empty", message=f"{self._name} gave an empty reply")
-        reply = Reply(text=text, model=self._name)
-        self._cache.put(request, reply)
-        return reply
-
-    @property
-    def _name(self) -> str:
-        return self.model.name if isinstance(self.model, Path) else self.model
-
-    @cached_property
-    def _cache(self) -> ReplyCache:
-        return ReplyCache(self.fingerprint)
+            return Failure(kind="empty", message=f"{self.model_name} gave an empty reply")
+        return Reply(text=text, model=self.model_name)
 
     @cached_property
     def _local(self) -> "LocalModel":

@@ -1,0 +1,57 @@
+"""A request's `stop` and `watch`, for replies that come in pieces of any size, or whole."""
+
+import re
+from collections.abc import Sequence
+
+from cppkit.protocols import ChatModel, Stoppable, Streaming
+from cppkit.records.base import Failure
+from cppkit.records.chat import ChatRequest, Reply
+
+# Hooks are asked after each word, so that how a reply is split cannot change where it ends.
+_WORD_ENDS = re.compile(r"(?<=\S)(?=\s)|(?<=\s)")
+
+
+class Reader:
+    """Shows one growing reply to the hooks of its request."""
+
+    def __init__(self, request: ChatRequest) -> None:
+        self._request = request
+        self._shown = 0
+
+    def read(self, text: str, is_whole: bool = False) -> str | None:
+        """Takes the reply so far. Gives the part to keep, if `stop` ends it."""
+        text, shown, kept = text.lstrip(), self._shown, None
+        ends = [found.start() for found in _WORD_ENDS.finditer(text, shown + 1)]
+        for end in [*ends, len(text)] if is_whole else ends:
+            self._shown = end
+            if self._is_over(text[:end]):
+                kept = text[:end].rstrip()
+                break
+        if self._request.watch and self._shown > shown:
+            self._request.watch(text[: self._shown])
+        return kept
+
+    def _is_over(self, text: str) -> bool:
+        request = self._request
+        if not (text and request.stop and request.stop(text)):
+            return False
+        # A hook may count on the prefill. Without that, it could end a reply in its preamble.
+        return text.startswith(request.prefill) or request.accept is None or request.accept(text)
+
+
+def complete(chat: ChatModel, requests: Sequence[ChatRequest]) -> list[Reply | Failure]:
+    """`chat.complete`, making up for the hooks that this model does not honour.
+
+    One that does not stream shows `watch` each reply whole. Where one that cannot stop runs into
+    its token limit, the reply ends where `stop` would have ended it.
+    """
+    stops = isinstance(chat, Stoppable) and chat.takes_stop
+    streams = isinstance(chat, Streaming) and chat.streams
+    results = list(chat.complete(requests)) if requests else []
+    for at, (request, result) in enumerate(zip(requests, results, strict=True)):
+        if isinstance(result, Failure) and result.kind == "cut-off" and not stops:
+            if kept := Reader(request).read(result.partial):
+                results[at] = Reply(text=kept, model="")
+        elif isinstance(result, Reply) and request.watch and not streams:
+            request.watch(result.text)
+    return results
