@@ -14,6 +14,6 @@ planners:
     train: &train {epochs: 2, batch_size: 4, learning_rate: 1.5e-3, layers: 12, projector: false}
   preference:
     <<: *small
-    train: {<<: *train, customization_loss: {mode: preference, judge: local, every: 4}}
+    train: {<<: *train, customization_loss: {mode: preference, judge: local, every: 4, max_tokens: 40}}
 judge: local
 metrics: [strict-miou, exact-sr, a-relevance, keyword-coverage]

@@ -24,7 +24,7 @@ from cppkit_plugins.planners.vlm import VLM
 from cppkit_plugins.planners.vlm.weights import read_facts
 
 TRAINING = {"epochs": 2, "batch_size": 14, "rank": 128, "checkpointing": True}
-JUDGED = {"customization_loss": {"judge": FakeJudge(), "every": 4}}
+JUDGED = {"customization_loss": {"judge": FakeJudge(), "every": 4, "max_tokens": 8}}
 WAYS = {
     "bfloat16": {"train": TRAINING},
     "killed": {"train": TRAINING},

@@ -22,6 +22,6 @@ planners:
     <<: *continued
     train:
       <<: *steps
-      customization_loss: {judge: cosine, every: 1, weight: 1.0}
+      customization_loss: {judge: cosine, every: 1, weight: 1.0, max_tokens: 160}
 judge: {use: cosine, threshold: 0.6}
 metrics: [strict-miou, keyword-coverage]

@@ -7,11 +7,23 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
+VLM = "cppkit_plugins.planners.vlm"
+IN_VLM = {  # where each module, or the most of it, went
+    "distributed": "team",
+    "fast.{}": "attention feed_forward shared_prefix",
+    "planning": "steering writing",
+    "scoring": "entropy",
+    "training.{}": "checkpoints curves judging parallel trainable",
+    "training.data": "lengths schedule",
+    "training.trainer": "customization learner loop losses",
+}
 MOVED = {
     "cppkit.pipeline.shelf": "cppkit.stages.train",
     "cppkit.report.blinding": "cppkit.rating.blinding",
     "cppkit.report.export": "cppkit.export.examples",
     "cppkit.report.unblinding": "cppkit.rating.unblinding",
+    "cppkit_plugins._hf.few_rows": "cppkit_plugins._hf.onednn_linear",
+    "cppkit_plugins._hf.rows": "cppkit_plugins._hf.batching",
     "cppkit_plugins._published": "cppkit_plugins.datasets._published",
     "cppkit_plugins._scoring.keywords": "cppkit_plugins.judges._keywords",
     "cppkit_plugins._scoring.memory": "cppkit_plugins._scoring.batch_cache",
@@ -37,6 +49,7 @@ MOVED = {
     "cppkit_plugins.transformers_chat": "cppkit_plugins.models.transformers_chat",
     "cppkit_plugins.vlm": "cppkit_plugins.planners.vlm",
     "cppkit_plugins.youcook2": "cppkit_plugins.datasets.youcook2",
+    **{f"{VLM}.{m}": f"{VLM}.{new.format(m)}" for new, old in IN_VLM.items() for m in old.split()},
 }
 
 

@@ -19,7 +19,7 @@ from cppkit.media import open_image
 from cppkit_plugins._hf.decoding import KERNELS, Decoder
 from cppkit_plugins.planners.vlm import VLM
 from cppkit_plugins.planners.vlm.backbone import Backbone
-from cppkit_plugins.planners.vlm.writing import write_plans
+from cppkit_plugins.planners.vlm.planning import write_plans
 from speed_jobs import arguments, backbones
 from speed_jobs.following import Following
 from speed_jobs.harness import empty_cache, race, ratio, require

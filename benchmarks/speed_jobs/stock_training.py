@@ -14,7 +14,7 @@ from cppkit import Example, Monitor
 from cppkit.media import open_image
 from cppkit.text import format_plan
 from cppkit_plugins.planners.vlm import VLM
-from cppkit_plugins.planners.vlm.schedule import share_of_peak
+from cppkit_plugins.planners.vlm.training.trainer import learning_rate_factor
 from speed_jobs.backbones import prompt_for
 
 TARGETS = r".*language_model.*\.(q_proj|k_proj|v_proj|o_proj|gate_proj|up_proj|down_proj)"
@@ -57,7 +57,7 @@ def train_stock(
     optimizer = torch.optim.AdamW(weights, training.learning_rate, weight_decay=0, fused=True)
     scheduler = torch.optim.lr_scheduler.LambdaLR(
         optimizer,
-        lambda step: share_of_peak(min(step, len(steps) - 1), len(steps), training.warmup),
+        lambda step: learning_rate_factor(min(step, len(steps) - 1), len(steps), training.warmup),
     )
     curve = []
     with watch.progress("Training", len(steps)):

@@ -25,9 +25,9 @@ from cppkit import Example, Monitor, TrainingPoint, watching
 from cppkit.files import read_rows
 from cppkit_plugins.planners.vlm import VLM
 from cppkit_plugins.planners.vlm.backbone import Backbone
-from cppkit_plugins.planners.vlm.loop import fine_tune
-from cppkit_plugins.planners.vlm.schedule import batches
-from cppkit_plugins.planners.vlm.team import Team
+from cppkit_plugins.planners.vlm.distributed import ProcessGroup
+from cppkit_plugins.planners.vlm.training.data import batches
+from cppkit_plugins.planners.vlm.training.trainer import fine_tune
 from speed_jobs import arguments, backbones
 from speed_jobs.harness import empty_cache, figures, race, ratio, require
 from speed_jobs.stock_training import Curve, as_rows, projects, train_stock, train_with_trl
@@ -163,6 +163,6 @@ def _ours(
 ) -> Curve:
     with TemporaryDirectory() as name, watching(watch):
         backbone = Backbone(model, processor, planner)
-        fine_tune(backbone, examples, [], Path(name), Team(str(model.device)))
+        fine_tune(backbone, examples, [], Path(name), ProcessGroup(str(model.device)))
         points = read_rows(Path(name, "training.jsonl"), TrainingPoint)
     return [(point.values["loss"], point.values["gradient_norm"]) for point in points]

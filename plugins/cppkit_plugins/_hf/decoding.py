@@ -12,10 +12,10 @@ import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from cppkit import monitor
-from cppkit_plugins._hf.few_rows import few_rows
-from cppkit_plugins._hf.prompts import Completion, Draft, Prompt, end_tokens
+from cppkit_plugins._hf.batching import BatchRow, batches, chunks, room, sorted_rows
+from cppkit_plugins._hf.onednn_linear import onednn_linear
+from cppkit_plugins._hf.prompts import Completion, PartialReply, Prompt, end_tokens
 from cppkit_plugins._hf.replay import Replay, can_replay
-from cppkit_plugins._hf.rows import Row, batches, chunks, room, sorted_rows
 from cppkit_plugins._hf.shared_cache import SharedCache
 
 __all__ = ["Completion", "Decoder", "Prompt", "can_decode", "end_tokens"]
@@ -31,6 +31,12 @@ def can_decode(config: Any) -> bool:
     return text.model_type in LIKE_LLAMA and not getattr(text, "sliding_window", None)
 
 
+def additive_mask(visible: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:
+    """Eager attention would add a boolean mask's ones to the scores, and hide nothing."""
+    hidden = torch.full_like(visible, torch.finfo(dtype).min, dtype=dtype)
+    return hidden.masked_fill_(visible, 0)[None, None]
+
+
 class Decoder:
     """It keeps its last reply's cache for the next call: make a new one when the weights change."""
 
@@ -43,7 +49,7 @@ class Decoder:
         self._device = model.device
         self._dtype = self._embed([0]).dtype
         self._replays = can_replay(model)
-        self._kept: tuple[Row, SharedCache] | None = None
+        self._kept: tuple[BatchRow, SharedCache] | None = None
 
     def decode(self, prompts: Sequence[Prompt]) -> list[Completion]:
         done = dict(self.as_finished(prompts))
@@ -52,13 +58,13 @@ class Decoder:
     @torch.inference_mode()
     def as_finished(self, prompts: Sequence[Prompt]) -> Iterator[tuple[int, Completion]]:
         """Each prompt's index and completion, as soon as it is complete."""
-        drafts = [Draft(prompt, self._tokenizer, self._ends) for prompt in prompts]
+        replies = [PartialReply(prompt, self._tokenizer, self._ends) for prompt in prompts]
         slots = room(self._model.config, self._device, self._dtype)
-        for batch in batches(sorted_rows(drafts, self._image_token), self._batch_size, slots):
-            with few_rows(self._model):
+        for batch in batches(sorted_rows(replies, self._image_token), self._batch_size, slots):
+            with onednn_linear(self._model):
                 yield from self._write(batch)
 
-    def _write(self, rows: list[Row]) -> Iterator[tuple[int, Completion]]:
+    def _write(self, rows: list[BatchRow]) -> Iterator[tuple[int, Completion]]:
         cache = self._start(rows)
         logits = torch.cat([self._read(cache, chunk) for chunk in chunks(rows, self._device)])
         last, mask = rows[-1], self._mask(rows, cache.used)
@@ -67,16 +73,16 @@ class Decoder:
             if self._image_token is not None and self._image_token < logits.shape[1]:
                 logits[:, self._image_token] = -torch.inf  # it would have no picture to stand for
             for row, scores, best in zip(rows, logits, logits.argmax(-1).tolist(), strict=True):
-                row.draft.add(row.draft.choose(scores, best))
-                if row.draft.completion:
-                    yield row.index, row.draft.completion
-            going = [index for index, row in enumerate(rows) if not row.draft.completion]
+                row.reply.add(row.reply.choose(scores, best))
+                if row.reply.completion:
+                    yield row.index, row.reply.completion
+            going = [index for index, row in enumerate(rows) if not row.reply.completion]
             if not going:
                 break
             if len(going) < len(rows):
                 rows, mask = [rows[index] for index in going], mask[going]
             for offset, row in enumerate(rows):
-                row.keys.append(row.draft.ids[-1])
+                row.keys.append(row.reply.ids[-1])
                 row.slots.append(cache.used + offset)
             mask = torch.cat([mask, torch.eye(len(rows), dtype=torch.bool, device=mask.device)], 1)
             inputs = self._embed([row.keys[-1] for row in rows])
@@ -100,7 +106,7 @@ class Decoder:
             self._replays = False
             return None
 
-    def _start(self, rows: list[Row]) -> SharedCache:
+    def _start(self, rows: list[BatchRow]) -> SharedCache:
         """Give each prompt token its slot, in a cache that holds what the last batch left."""
         kept, self._kept = self._kept, None
         rows[0].follow(kept[0] if kept else None)
@@ -114,7 +120,7 @@ class Decoder:
             return kept[1].extract(rows[0].slots[: rows[0].shared], capacity)
         return SharedCache(capacity)
 
-    def _read(self, cache: SharedCache, rows: list[Row]) -> torch.Tensor:
+    def _read(self, cache: SharedCache, rows: list[BatchRow]) -> torch.Tensor:
         """The logits that follow each of these prompts."""
         own = torch.arange(cache.used, rows[-1].slots[-1] + 1, device=self._device)
         counts = torch.tensor([row.unread for row in rows], device=self._device)
@@ -131,8 +137,8 @@ class Decoder:
         inputs = torch.cat([self._new_inputs(row) for row in rows])
         return self._forward(cache, inputs, positions, mask, keep=counts.cumsum(0) - 1)
 
-    def _new_inputs(self, row: Row) -> torch.Tensor:
-        new, prompt = row.keys[row.shared :], row.draft.prompt
+    def _new_inputs(self, row: BatchRow) -> torch.Tensor:
+        new, prompt = row.keys[row.shared :], row.reply.prompt
         inputs = self._embed([max(key, 0) for key in new])
         if places := [at for at, key in enumerate(new) if key < 0]:
             features = torch.cat([image.to(inputs) for image in prompt.images])
@@ -144,7 +150,7 @@ class Decoder:
         inputs: torch.Tensor = table(torch.tensor(ids, device=self._device))
         return inputs
 
-    def _mask(self, rows: list[Row], width: int) -> torch.Tensor:
+    def _mask(self, rows: list[BatchRow], width: int) -> torch.Tensor:
         mask = torch.zeros(len(rows), width, dtype=torch.bool)
         for index, row in enumerate(rows):
             mask[index, row.slots] = True
@@ -158,16 +164,11 @@ class Decoder:
         mask: torch.Tensor | None,
         keep: torch.Tensor | int = 0,
     ) -> torch.Tensor:
-        if mask is not None:  # additive, since eager attention misreads a boolean one
-            hidden = torch.finfo(self._dtype).min
-            mask = torch.full_like(mask, hidden, dtype=self._dtype).masked_fill_(mask, 0)[
-                None, None
-            ]
         with sdpa_kernel(KERNELS):
             output = self._model(
                 inputs_embeds=inputs[None],
                 position_ids=positions[None],
-                attention_mask=mask,
+                attention_mask=None if mask is None else additive_mask(mask, self._dtype),
                 cache=cache,
                 use_cache=True,
                 logits_to_keep=keep,

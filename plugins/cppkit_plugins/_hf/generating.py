@@ -6,25 +6,25 @@ from typing import Any
 import torch
 
 from cppkit_plugins._hf.hub import quiet
-from cppkit_plugins._hf.prompts import Completion, Draft, Prompt, end_tokens
+from cppkit_plugins._hf.prompts import Completion, PartialReply, Prompt, end_tokens
 
 
 def generate(
     model: Any, tokenizer: Any, inputs: Mapping[str, Any], prompts: Sequence[Prompt]
 ) -> list[Completion]:
     """`inputs` are the prompts as one left-padded batch, with their pictures' pixels."""
-    drafts = [Draft(prompt, tokenizer, end_tokens(model, tokenizer)) for prompt in prompts]
+    replies = [PartialReply(prompt, tokenizer, end_tokens(model, tokenizer)) for prompt in prompts]
 
     def choose(ids: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
         forced = torch.full_like(logits, -torch.inf)
-        for row, (draft, best) in enumerate(zip(drafts, logits.argmax(-1).tolist(), strict=True)):
-            if not draft.completion:
-                draft.add(draft.choose(logits[row], best))
-            forced[row, draft.ids[-1]] = 0
+        for row, (reply, best) in enumerate(zip(replies, logits.argmax(-1).tolist(), strict=True)):
+            if not reply.completion:
+                reply.add(reply.choose(logits[row], best))
+            forced[row, reply.ids[-1]] = 0
         return forced
 
     def finished(ids: torch.Tensor, scores: Any, **kwargs: Any) -> torch.Tensor:
-        return torch.tensor([draft.completion is not None for draft in drafts], device=ids.device)
+        return torch.tensor([reply.completion is not None for reply in replies], device=ids.device)
 
     with quiet():
         model.generate(
@@ -38,4 +38,4 @@ def generate(
             logits_processor=[choose],
             stopping_criteria=[finished],
         )
-    return [draft.completion for draft in drafts if draft.completion]
+    return [reply.completion for reply in replies if reply.completion]

@@ -1,7 +1,7 @@
 """Runs a language model's matrix products in 8-bit integers, on x86 CPUs.
 
 A few channels of a language model's activations are far larger than the rest, and rounding them
-all on one scale ruins it. So weights and activations are both turned by a Hadamard matrix first,
+all on one scale ruins it. So weights and activations are both rotated by a Hadamard matrix first,
 which leaves their product as it is and spreads each outlier over 64 channels.
 """
 
@@ -16,7 +16,7 @@ from torch import nn
 BLOCK = 64
 # Activations get 7 bits: CPUs without VNNI add pairs of products in 16, which 8 would overflow.
 LEVELS = 63
-TURN = 128  # rows of weights rounded at a time
+CHUNK = 128  # rows of weights rounded at a time
 SLICE = 2**29  # weights read from the checkpoint before its pages are let go
 HADAMARD = reduce(torch.kron, [torch.tensor([[1.0, 1.0], [1.0, -1.0]])] * 6) / BLOCK**0.5
 IN_FLOAT32: tuple[Any, ...] = (1.0, 0, torch.float32, "none", [], "")  # oneDNN's output, as it is
@@ -35,13 +35,13 @@ class Int8Linear(nn.Module):
         super().__init__()
         levels = torch.empty(linear.weight.shape, dtype=torch.int8)
         self.scales, self.shift = torch.empty(2, len(levels))
-        # The same few rows of memory serve every turn: new pages cost more than the arithmetic.
-        wide, turned = torch.empty(2, TURN, linear.in_features)
-        for start in range(0, len(levels), TURN):
-            rows = slice(start, start + TURN)
+        # The same few rows of memory serve every chunk: new pages cost more than the arithmetic.
+        wide, rotated = torch.empty(2, CHUNK, linear.in_features)
+        for start in range(0, len(levels), CHUNK):
+            rows = slice(start, start + CHUNK)
             stored = linear.weight.detach()[rows]
             rounded, scales = _rounded(
-                wide[: len(stored)].copy_(stored), 127, turned[: len(stored)]
+                wide[: len(stored)].copy_(stored), 127, rotated[: len(stored)]
             )
             levels[rows], self.scales[rows] = rounded, scales[:, 0]
             # The kernels take unsigned activations. This takes back what shifting them adds.
@@ -93,7 +93,7 @@ def quantized(load: Callable[[], Any]) -> Any:
 def _rounded(
     rows: torch.Tensor, levels: int, out: torch.Tensor
 ) -> tuple[torch.Tensor, torch.Tensor]:
-    """`out` with each row turned and rounded to whole numbers within ±`levels`, and its scale."""
+    """`out` with each row rotated and rounded to whole numbers within ±`levels`, and its scale."""
     torch.mm(rows.reshape(-1, BLOCK), HADAMARD, out=out.view(-1, BLOCK))
     largest = torch.maximum(out.amax(1, keepdim=True), out.amin(1, keepdim=True).neg_())
     scales = largest.clamp_(min=1e-20).div_(levels)

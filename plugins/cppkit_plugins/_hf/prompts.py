@@ -12,7 +12,7 @@ class Prompt:
     """`images` are projected features, (tokens, hidden) each, for the image tokens in `ids`.
 
     Prompts share a picture's cache only where they hold the very same tensor. The hooks get the
-    reply so far. `steer` also gets the next token's logits, which it may change in place.
+    reply so far. `logits_processor` also gets the next token's logits, to change in place.
     """
 
     ids: Sequence[int]
@@ -22,7 +22,7 @@ class Prompt:
     seed: int = 0
     stop: Callable[[str], bool] | None = None
     watch: Callable[[str], None] | None = None
-    steer: Callable[[str, torch.Tensor], None] | None = None
+    logits_processor: Callable[[str, torch.Tensor], None] | None = None
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Completion:
     prompt_tokens: int
 
 
-class Draft:
+class PartialReply:
     """One prompt's reply, token by token."""
 
     def __init__(self, prompt: Prompt, tokenizer: Any, ends: set[int]) -> None:
@@ -48,8 +48,8 @@ class Draft:
 
     def choose(self, logits: torch.Tensor, best: int) -> int:
         """The next token. `best` is the logits' argmax, which is found for all rows at once."""
-        if self.prompt.steer:
-            self.prompt.steer(self._so_far, logits)
+        if self.prompt.logits_processor:
+            self.prompt.logits_processor(self._so_far, logits)
             best = int(logits.argmax())
         if not self.prompt.temperature:
             return best
@@ -61,7 +61,7 @@ class Draft:
         prompt = self.prompt
         self.ids.append(token)
         ended, full = token in self._ends, len(self.ids) >= prompt.max_tokens
-        if not (ended or full or prompt.stop or prompt.watch or prompt.steer):
+        if not (ended or full or prompt.stop or prompt.watch or prompt.logits_processor):
             return
         self._so_far = self._text(self.ids[:-1] if ended else self.ids)
         if prompt.watch:

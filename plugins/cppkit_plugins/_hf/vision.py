@@ -128,7 +128,8 @@ class Vision:
 
     def _look_up(self, picture: Path) -> Features | _Pixels:
         key = digest(self._identity, picture)
-        if stored := self._cache.get(key):
+        stored = self._cache.get(key)
+        if stored and stored.keys() == {"hidden", "size"}:
             height, width = stored["size"].tolist()
             return Features(stored["hidden"], (height, width))
         image = open_image(picture)

@@ -5,11 +5,11 @@ import torch
 import transformers as hf
 from tokenizers import Tokenizer, decoders, models
 
+from cppkit_plugins._hf.batching import room
 from cppkit_plugins._hf.decoding import LIKE_LLAMA, Decoder, Prompt, can_decode
 from cppkit_plugins._hf.loading import load_model, load_processor
-from cppkit_plugins._hf.prompts import Draft
+from cppkit_plugins._hf.prompts import PartialReply
 from cppkit_plugins._hf.replay import can_replay
-from cppkit_plugins._hf.rows import room
 from tests.tiny import byte_tokenizer, save_tiny
 
 
@@ -102,11 +102,11 @@ def test_a_sliding_window_is_left_to_generate():
 def test_a_sentencepiece_reply_keeps_its_first_space():
     core = Tokenizer(models.WordLevel({"▁1.": 0, "▁Mix": 1}))
     core.decoder = decoders.Metaspace()
-    draft = Draft(
+    reply = PartialReply(
         Prompt([0], max_tokens=1), hf.PreTrainedTokenizerFast(tokenizer_object=core), set()
     )
-    draft.add(1)
-    assert draft.completion.text == " Mix"
+    reply.add(1)
+    assert reply.completion.text == " Mix"
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -167,10 +167,12 @@ def test_a_sample_depends_on_its_seed_and_not_on_its_batch(llava):
 def test_hooks_steer_watch_and_stop_a_reply(llava):
     letter, seen = llava[1].convert_tokens_to_ids("a"), []
 
-    def steer(text, logits):
+    def process(text, logits):
         logits[letter] = 1e4
 
-    prompt = Prompt([5], steer=steer, watch=seen.append, stop=lambda text: len(text) == 3)
+    prompt = Prompt(
+        [5], logits_processor=process, watch=seen.append, stop=lambda text: len(text) == 3
+    )
     [written] = Decoder(*llava).decode([prompt])
     assert (written.text, written.cut_off, seen) == ("aaa", False, ["a", "aa", "aaa"])
 
@@ -178,11 +180,11 @@ def test_hooks_steer_watch_and_stop_a_reply(llava):
 def test_the_end_token_ends_a_reply_and_the_image_token_is_never_written(llava):
     model, tokenizer = llava
 
-    def steer(text, logits):
+    def process(text, logits):
         logits[model.config.image_token_id] += 1e5
         logits[tokenizer.eos_token_id] += 1e4
 
-    [written] = Decoder(*llava).decode([Prompt([5], steer=steer)])
+    [written] = Decoder(*llava).decode([Prompt([5], logits_processor=process)])
     assert (written.text, written.ids, written.cut_off) == ("", [tokenizer.eos_token_id], False)
 
 

@@ -32,7 +32,7 @@ def test_an_outlier_channel_does_not_drown_the_others():
 @torch.no_grad()
 def test_the_largest_products_do_not_overflow():
     linear = torch.nn.Linear(128, 16, bias=False)
-    flat = (torch.ones(2, 64) @ int8.HADAMARD).flatten()  # at its limit everywhere, once turned
+    flat = (torch.ones(2, 64) @ int8.HADAMARD).flatten()  # at its limit everywhere, once rotated
     linear.weight[:] = flat
     assert error(int8.Int8Linear(linear)(flat[None]), linear(flat[None])) < 1e-4
 

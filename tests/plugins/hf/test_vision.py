@@ -78,8 +78,17 @@ def test_a_full_cache_drops_what_earlier_runs_used_and_then_keeps_what_it_has():
     assert [key for key in "abcdef" if cache.get(key)] == ["a", "d", "e"]
 
 
-def test_a_torn_file_is_a_miss():
-    FeatureCache(10**6).put("a", {"hidden": torch.zeros(250)})
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: b"", lambda data: data[:-9], lambda data: data.replace(b"size", b"sizz")],
+    ids=["empty", "torn", "overwritten"],
+)
+def test_a_damaged_file_is_computed_and_stored_again(damage, tmp_path):
+    model, processor = loaded("llava", tmp_path)
+    path = picture(tmp_path / "a.png")
+    first = Vision(model, processor).features(path)
     (file,) = (cache_dir() / "features").iterdir()
-    file.write_bytes(file.read_bytes()[:100])
-    assert FeatureCache(10**6).get("a") is None
+    whole = file.read_bytes()
+    file.write_bytes(damage(whole))
+    assert Vision(model, processor).features(path).hidden.equal(first.hidden)
+    assert file.read_bytes() == whole

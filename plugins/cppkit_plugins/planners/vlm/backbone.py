@@ -18,9 +18,9 @@ from cppkit_plugins._hf.loading import (
     sees_images,
 )
 from cppkit_plugins._hf.vision import Features, Vision, splits, use_one_tile
+from cppkit_plugins.planners.vlm.distributed import world_size
 from cppkit_plugins.planners.vlm.options import Settings
-from cppkit_plugins.planners.vlm.samples import Sample, Tokenizing
-from cppkit_plugins.planners.vlm.team import world_size
+from cppkit_plugins.planners.vlm.samples import Preprocessor, Sample
 from cppkit_plugins.planners.vlm.weights import apply_stages
 
 
@@ -30,7 +30,7 @@ class Backbone:
         self.model, self.processor, self.settings = model, processor, settings
         self.device: torch.device = model.device
         self.dtype: torch.dtype = model.dtype
-        self.tokenizing = Tokenizing(processor, settings.prompt)
+        self.preprocessor = Preprocessor(processor, settings.prompt)
         text = model.config.get_text_config()
         self.max_length: int = getattr(text, "max_position_embeddings", None) or 2**31
         self.shares_prefix = splits(model.config) and can_decode(model.config)
@@ -59,7 +59,7 @@ class Backbone:
         ahead = self._ahead.pop(picture, None)
         return (ahead and ahead.result().get(picture)) or self.vision.features(picture)
 
-    def read_ahead(self, pictures: Iterable[Path | None]) -> None:
+    def prefetch(self, pictures: Iterable[Path | None]) -> None:
         """Prepare the next pictures while a GPU is busy. A CPU has no time to spare for it."""
         if self.device.type == "cuda" and self.shares_prefix:
             new = list(dict.fromkeys(p for p in pictures if p and p not in self._ahead))

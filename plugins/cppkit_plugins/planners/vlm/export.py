@@ -5,9 +5,9 @@ from pathlib import Path
 from cppkit import __version__
 from cppkit.files import read_text, write_text
 from cppkit.text import render
-from cppkit_plugins._hf.decoding import end_tokens
 from cppkit_plugins._hf.hub import quiet
 from cppkit_plugins._hf.loading import load_config
+from cppkit_plugins._hf.prompts import end_tokens
 from cppkit_plugins.planners.vlm.backbone import Backbone
 from cppkit_plugins.planners.vlm.options import Settings
 from cppkit_plugins.planners.vlm.weights import read_facts, stages
@@ -32,7 +32,7 @@ def export(settings: Settings, folder: Path) -> None:
     trainings = [read_facts(path) for path in stages(settings.weights)] if settings.weights else []
     card = render(
         CARD,
-        base=settings.model.name if isinstance(settings.model, Path) else settings.model,
+        base=settings.model_name,
         on_hub=isinstance(settings.model, str),
         trainings=trainings,
         version=__version__,

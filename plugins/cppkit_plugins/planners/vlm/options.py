@@ -140,6 +140,10 @@ class Settings(Component):
     """Run Python code that comes with the model. Only for authors whom you trust."""
 
     @property
+    def model_name(self) -> str:
+        return self.model.name if isinstance(self.model, Path) else self.model
+
+    @property
     def ends_at_repeat(self) -> bool:
         untrained = self.weights is None and self.train is None
         return untrained if self.stop_at_repeat is None else self.stop_at_repeat

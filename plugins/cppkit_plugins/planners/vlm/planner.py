@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Self
 
 from cppkit import Example, Failure, InputError, Plan, Query
 from cppkit_plugins._hf.memory import explaining_memory
-from cppkit_plugins.planners.vlm.judging import rehearse_judge
+from cppkit_plugins.planners.vlm.distributed import process_group, world_size
 from cppkit_plugins.planners.vlm.options import Llava15Training, LlavaNextTraining, Settings
-from cppkit_plugins.planners.vlm.team import join, world_size
+from cppkit_plugins.planners.vlm.training.judging import rehearse_judge
 
 if TYPE_CHECKING:
     from cppkit_plugins.planners.vlm.backbone import Backbone
@@ -24,7 +24,9 @@ class VLM(Settings):
         return 64 * world_size()
 
     def plan(self, queries: Sequence[Query]) -> list[Plan | Failure]:
-        with join(self.device).leading(self._for_followers(), "plan_share", queries):
+        with process_group(self.device).on_all_ranks(
+            self._for_other_ranks(), "plan_share", queries
+        ):
             return self.plan_share(queries)
 
     def fit(self, train: Sequence[Example], validation: Sequence[Example], workdir: Path) -> Self:
@@ -36,7 +38,7 @@ class VLM(Settings):
                 "Give the data set a training split, or set `train: null` to plan zero-shot.",
             )
         work = train, validation, workdir.absolute()
-        with join(self.device).leading(self._for_followers(), "fit_share", *work):
+        with process_group(self.device).on_all_ranks(self._for_other_ranks(), "fit_share", *work):
             weights = self.fit_share(*work)
         trained = {"train": None, "weights": weights, "prompt": weights / "prompt.jinja"}
         return self.model_copy(update=trained)
@@ -51,43 +53,44 @@ class VLM(Settings):
             rehearse_judge(train, self.train, self.seed)
 
     def follow(self) -> None:
-        join(self.device).follow()
+        process_group(self.device).follow()
 
     def dismiss(self) -> None:
-        join(self.device).dismiss()
+        process_group(self.device).dismiss()
 
     def plan_share(self, queries: Sequence[Query]) -> list[Plan | Failure]:
         """Plan this process's part of the queries, and collect the other parts."""
-        from cppkit_plugins.planners.vlm.writing import write_plans
+        from cppkit_plugins.planners.vlm.planning import write_plans
 
-        team = join(self.device)
+        group = process_group(self.device)
         with explaining_memory("Set four_bit: true, or choose a smaller model."):
-            plans = write_plans(self._backbone, team.share(queries))
-        return [plan for part in team.gather(plans) for plan in part]
+            return group.all_gather(write_plans(self._backbone, group.shard(queries)))
 
     def fit_share(
         self, train: Sequence[Example], validation: Sequence[Example], workdir: Path
     ) -> Path:
         """Do this process's part of the training, and give the folder of what was learnt."""
-        from cppkit_plugins.planners.vlm.backbone import Backbone
-        from cppkit_plugins.planners.vlm.loop import fine_tune
+        from cppkit_plugins.planners.vlm.training.trainer import fine_tune
 
-        team = join(self.device)
+        group = process_group(self.device)
         with explaining_memory(
             "Lower train.tokens_per_pass, set train.checkpointing: true, use train.method: lora "
             "with four_bit: true, or shard over several GPUs with train.fsdp: true."
         ):
-            weights = fine_tune(Backbone.load(self, team.device), train, validation, workdir, team)
+            weights = fine_tune(self._load(), train, validation, workdir, group)
         gc.collect()  # the adapters refer to themselves, and would keep the model on the GPU
         return weights
 
     @cached_property
     def _backbone(self) -> "Backbone":
+        return self._load()
+
+    def _load(self) -> "Backbone":
         from cppkit_plugins.planners.vlm.backbone import Backbone
 
-        return Backbone.load(self, join(self.device).device)
+        return Backbone.load(self, process_group(self.device).device)
 
-    def _for_followers(self) -> Self:
+    def _for_other_ranks(self) -> Self:
         """Only rank 0 asks the judge, which may hold things that cannot be sent."""
         if not (self.train and self.train.customization_loss):
             return self.model_copy()

@@ -24,7 +24,7 @@ class Sample:
     label_wins: bool = True
 
 
-class Tokenizing:
+class Preprocessor:
     """Chat templates disagree on how a reply ends, so only the prompt goes through them."""
 
     def __init__(self, processor: Any, template: Path) -> None:
@@ -39,7 +39,8 @@ class Tokenizing:
         self._added: dict[tuple[int, int], int] = {}
 
     def sample(self, query: Query, *plans: Sequence[str], label_wins: bool = True) -> Sample:
-        request = inert(plan_prompt(query.task, query.keywords, self._template), self._tokenizer)
+        request = plan_prompt(query.task, query.keywords, self._template, done=query.done)
+        request = inert(request, self._tokenizer)
         parts = [{"type": "image"}] * bool(query.image) + [{"type": "text", "text": request}]
         text = self._processor.apply_chat_template(
             [{"role": "user", "content": parts}], add_generation_prompt=True, tokenize=False

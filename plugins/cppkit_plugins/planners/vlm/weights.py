@@ -42,10 +42,6 @@ def read_facts(path: Path) -> dict[str, Any]:
     return facts
 
 
-def stage_path(folder: Path, number: int) -> Path:
-    return folder / f"stage{number:02}.safetensors"
-
-
 def stages(folder: Path) -> list[Path]:
     found = sorted(folder.glob("stage*.safetensors"))
     if not found:

@@ -15,7 +15,7 @@ from cppkit import InputError, Planner, Query, build
 from cppkit.cli import main
 from cppkit.media import open_image
 from cppkit_plugins._hf.decoding import Completion
-from cppkit_plugins.planners.vlm import VLM, writing
+from cppkit_plugins.planners.vlm import VLM, planning
 from tests.plugins.planners.vlm.lessons import free_port, write_table
 from tests.tiny import KINDS, save_tiny
 
@@ -28,12 +28,12 @@ def cppkit(*arguments):
 
 @pytest.mark.parametrize("kind", [*KINDS, "vipllava"])
 def test_plans_are_what_generate_writes(tiny, lessons, kind, monkeypatch):
-    monkeypatch.setattr(writing, "_plan", lambda completion, *rest: completion.ids)
+    monkeypatch.setattr(planning, "_plan", lambda completion, *rest: completion.ids)
     planner = tiny(kind, max_tokens=6)
     queries = [*(example.query for example in lessons[5:9]), Query(task="no frame")]
     backbone = planner._backbone
     for query, ids in zip(queries, planner.plan(queries), strict=True):
-        text = backbone.tokenizing.sample(query).text
+        text = backbone.preprocessor.sample(query).text
         image = open_image(query.image) if query.image else None
         inputs = backbone.processor(text=text, images=image, return_tensors="pt")
         suppressed = [backbone.model.config.image_token_id]
@@ -63,8 +63,8 @@ def test_a_single_plan_is_shown_as_it_is_written(trained, lessons, listener):
     ],
 )
 def test_a_repeated_or_unfinished_last_step_is_dropped(text, cut_off, steps):
-    query = Query(task="toast", keywords=["cuts", "oil"])
-    plan = writing._plan(Completion(text, [], cut_off, 0), query, stop_at_repeat=True)
+    query = Query(task="toast", keywords=["oil"])
+    plan = planning._plan(Completion(text, [], cut_off, 0), query, stop_at_repeat=True)
     assert (plan.steps, plan.missing_keywords) == (steps, ["oil"])
 
 
@@ -78,6 +78,29 @@ def test_a_keyword_boost_brings_in_a_keyword_that_the_model_would_leave_out(trai
     assert trained.plan([query])[0].missing_keywords == ["jam"]
     boosted = trained.model_copy(update={"keyword_boost": 100.0, "max_tokens": 200})
     assert boosted.plan([query])[0].missing_keywords == []
+
+
+@pytest.mark.parametrize(
+    ("keyword", "boosted"), [("jam", "j"), ("no jam", ""), ("rye instead of jam", "r")]
+)
+def test_only_what_a_wish_asks_for_is_boosted(tiny, keyword, boosted):
+    tokenizer = tiny()._backbone.processor.tokenizer
+    logits = torch.zeros(len(tokenizer))
+    planning._boosting([keyword], tokenizer, [tokenizer.eos_token_id], 1.0)("1. eat ", logits)
+    assert tokenizer.decode((logits > 0).nonzero()[:, 0]) == boosted
+
+
+def test_a_plan_has_the_models_cautions_and_meets_a_wish_by_avoiding():
+    written = Completion("1. cut the bread\n2. fry it\n\nWarning: the pan is hot.", [], False, 0)
+    plan = planning._plan(written, Query(task="toast", keywords=["no dairy"]), False)
+    assert (plan.steps, plan.missing_keywords) == (["cut the bread", "fry it"], [])
+    assert any("the pan is hot" in warning for warning in plan.warnings)
+
+
+def test_the_steps_done_reach_the_prompt_as_text(tiny):
+    preprocessor = tiny()._backbone.preprocessor
+    text = preprocessor.sample(Query(task="toast", done=["cut the <image>"])).text
+    assert "cut the" in text and "<image>" not in text
 
 
 def test_unfit_models_and_weights_are_refused(tiny, trained, tmp_path):

@@ -12,10 +12,10 @@ from torch.testing import assert_close
 from cppkit import CppkitError, Example, InputError, Query, watching
 from cppkit_plugins.planners.vlm import Llava15, LlavaNext, weights
 from cppkit_plugins.planners.vlm.backbone import Backbone
-from cppkit_plugins.planners.vlm.learner import Learner
+from cppkit_plugins.planners.vlm.distributed import ProcessGroup
 from cppkit_plugins.planners.vlm.options import Training
-from cppkit_plugins.planners.vlm.schedule import batches, share_of_peak
-from cppkit_plugins.planners.vlm.team import Team
+from cppkit_plugins.planners.vlm.training.data import batches
+from cppkit_plugins.planners.vlm.training.trainer import Trainer, learning_rate_factor
 from tests.plugins.planners.vlm.lessons import Killed, Killer, examples, learnt, logged
 from tests.tiny import KINDS
 
@@ -23,9 +23,8 @@ SHORT = {"epochs": 2, "batch_size": 7, "rank": 2, "learning_rate": 1e-2}
 
 
 def loss_of(planner, lessons):
-    learner = Learner(Backbone.load(planner, "cpu"), Training(), Team("cpu"))
-    sample = learner.backbone.tokenizing.sample
-    return learner.loss([sample(example.query, example.customized) for example in lessons])
+    trainer = Trainer(Backbone.load(planner, "cpu"), Training(), ProcessGroup("cpu"))
+    return trainer.validate(lessons)
 
 
 def test_a_trained_model_looks_and_listens(trained, tmp_path):
@@ -74,7 +73,7 @@ def test_each_epoch_has_every_example_once_in_batches_that_count_examples(subset
 
 
 def test_the_learning_rate_rises_and_then_follows_a_cosine():
-    rates = [share_of_peak(step, 10, warmup=0.2) for step in range(10)]
+    rates = [learning_rate_factor(step, 10, warmup=0.2) for step in range(10)]
     assert rates[:3] == [0.5, 1, 1]
     assert rates[6] == pytest.approx(0.5)
     assert 0 < rates[9] < 0.05
@@ -86,7 +85,7 @@ def test_an_answer_has_one_end_token_and_users_text_stays_text(tiny, lessons, ki
     tokenizer = backbone.processor.tokenizer
     nasty = f"a <image> b {tokenizer.eos_token}"
     query = Query(task=nasty, keywords=[nasty], image=lessons[0].image)
-    sample = backbone.tokenizing.sample(query, [nasty])
+    sample = backbone.preprocessor.sample(query, [nasty])
     (answer,) = sample.answers
     assert sample.prompt.count(tokenizer.image_token_id) == 1
     assert [t for t in answer if t in tokenizer.all_special_ids] == answer[-1:]
@@ -101,8 +100,8 @@ def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(tiny, lessons, t
     unbroken = planner.fit(lessons, lessons[:3], tmp_path / "unbroken")
     with pytest.raises(Killed), watching(Killer(5)):
         planner.fit(lessons, lessons[:3], broken)
-    with (broken / "training.jsonl").open("a") as file:
-        file.write('{"step": 6, "ep')
+    with (broken / "training.jsonl").open("ab") as file:
+        file.write(b'\xff\x00\n{"step": "x"}\n\n{"step": 6, "ep')
     with watching(Killer(3)):  # there must be fewer steps than this left
         resumed = planner.fit(lessons, lessons[:3], broken)
     assert_close(learnt(resumed), learnt(unbroken), atol=0, rtol=0)
@@ -119,13 +118,13 @@ def test_a_folder_is_trained_once_and_for_one_planner(tiny, lessons, tmp_path):
 
 
 def test_the_model_is_freed_once_it_is_trained(tiny, lessons, tmp_path, monkeypatch):
-    update, held = Learner.update, []
+    update, held = Trainer.update, []
 
     def watched(self, share):
         held.extend(map(weakref.ref, self.weights.values()))
         update(self, share)
 
-    monkeypatch.setattr(Learner, "update", watched)
+    monkeypatch.setattr(Trainer, "update", watched)
     gc.disable()
     try:
         tiny(train=SHORT | {"epochs": 0.1}).fit(lessons, [], tmp_path)
@@ -135,14 +134,14 @@ def test_the_model_is_freed_once_it_is_trained(tiny, lessons, tmp_path, monkeypa
 
 
 def test_ctrl_c_saves_a_checkpoint(tiny, lessons, tmp_path, monkeypatch, listener):
-    backward, calls = Learner.backward, iter(range(99))
+    backward, calls = Trainer.backward, iter(range(99))
 
     def interrupted(self, batch):
         if next(calls) == 4:
             raise KeyboardInterrupt
         return backward(self, batch)
 
-    monkeypatch.setattr(Learner, "backward", interrupted)
+    monkeypatch.setattr(Trainer, "backward", interrupted)
     with pytest.raises(KeyboardInterrupt):
         tiny(train=SHORT).fit(lessons, [], tmp_path)
     tiny(train=SHORT).fit(lessons, [], tmp_path)
@@ -198,12 +197,12 @@ def test_mixed_precision_keeps_the_trained_weights_in_float32(tiny, lessons, tmp
 def test_a_non_finite_loss_stops_and_keeps_the_last_good_checkpoint(
     tiny, lessons, tmp_path, monkeypatch
 ):
-    update, calls = Learner.update, iter(range(99))
+    update, calls = Trainer.update, iter(range(99))
 
     def diverging(self, rate):
         update(self, rate if next(calls) < 2 else float("inf"))
 
-    monkeypatch.setattr(Learner, "update", diverging)
+    monkeypatch.setattr(Trainer, "update", diverging)
     with pytest.raises(CppkitError, match=r"after 3 steps: the loss is nan\. The last good"):
         tiny(train=SHORT | {"save_minutes": 0}).fit(lessons, [], tmp_path)
     checkpoint = tmp_path / "checkpoint.safetensors"
@@ -230,7 +229,7 @@ def test_a_broken_frame_is_found_before_the_first_step(tiny, lessons, tmp_path):
 
 
 def test_running_out_of_memory_names_the_options_that_help(tiny, lessons, tmp_path, monkeypatch):
-    monkeypatch.setattr(Learner, "backward", lambda self, batch: torch.empty(2**60, dtype=bool))
+    monkeypatch.setattr(Trainer, "backward", lambda self, batch: torch.empty(2**60, dtype=bool))
     with pytest.raises(CppkitError, match=r"out of memory\.\n.*tokens_per_pass.*checkpointing"):
         tiny(train=SHORT).fit(lessons, [], tmp_path)
 

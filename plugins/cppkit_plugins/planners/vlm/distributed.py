@@ -14,48 +14,48 @@ from typing import Any, TypeVar
 from cppkit_plugins._hf.hub import pick_device
 
 T = TypeVar("T")
-# The followers wait while rank 0 labels videos or scores plans.
-PATIENCE = timedelta(days=30)
+# The other ranks wait while rank 0 labels videos or scores plans.
+TIMEOUT = timedelta(days=30)
 
 
 @dataclass
-class Team:
+class ProcessGroup:
     device: str
     rank: int = 0
-    size: int = 1
-    group: Any = None  # carries Python objects, beside the default group that carries gradients
-    out_of_step: bool = False
+    world_size: int = 1
+    gloo: Any = None  # carries Python objects, beside the default group that carries gradients
+    out_of_sync: bool = False
 
     @property
-    def leads(self) -> bool:
+    def is_main(self) -> bool:
         return self.rank == 0
 
-    def share(self, items: Sequence[T]) -> Sequence[T]:
+    def shard(self, items: Sequence[T]) -> Sequence[T]:
         """This rank's items. Neighbours stay together, and none is given out twice."""
-        start, end = (len(items) * rank // self.size for rank in (self.rank, self.rank + 1))
+        start, end = (len(items) * n // self.world_size for n in (self.rank, self.rank + 1))
         return items[start:end]
 
-    def gather(self, value: T) -> list[T]:
-        """Every rank's value, on every rank."""
-        values = [value] * self.size
-        if self.size > 1:
-            _distributed().all_gather_object(values, value, group=self.group)
-        return values
+    def all_gather(self, items: Sequence[T]) -> list[T]:
+        """The items of all ranks in their order, on every rank."""
+        shards = [items] * self.world_size
+        if self.world_size > 1:
+            _distributed().all_gather_object(shards, items, group=self.gloo)
+        return [item for shard in shards for item in shard]
 
     def broadcast(self, value: T) -> T:
         """Rank 0's value, on every rank."""
         box = [value]
-        if self.size > 1:
-            _distributed().broadcast_object_list(box, src=0, group=self.group)
+        if self.world_size > 1:
+            _distributed().broadcast_object_list(box, src=0, group=self.gloo)
         return box[0]
 
     @contextmanager
-    def leading(self, planner: Any, method: str, *arguments: Any) -> Iterator[None]:
-        """Have the followers call a method, while the block makes the same call here."""
+    def on_all_ranks(self, planner: Any, method: str, *arguments: Any) -> Iterator[None]:
+        """Have the other ranks call a method, while the block makes the same call here."""
         self.broadcast((planner, method, arguments))
-        self.out_of_step = True
+        self.out_of_sync = True
         yield
-        self.out_of_step = False
+        self.out_of_sync = False
 
     def follow(self) -> None:
         current: Any = None
@@ -70,8 +70,8 @@ class Team:
         _distributed().destroy_process_group()
 
     def dismiss(self) -> None:
-        # After a fault the followers wait for something else. The launcher ends them.
-        if self.size > 1 and not self.out_of_step:
+        # After a fault the other ranks wait for something else. The launcher ends them.
+        if self.world_size > 1 and not self.out_of_sync:
             self.broadcast(None)
             _distributed().destroy_process_group()
 
@@ -80,15 +80,13 @@ def world_size() -> int:
     return int(os.environ.get("WORLD_SIZE", "1"))
 
 
-def join(device: str) -> Team:
-    """This process's place in the team. A launcher's processes each take a GPU of their own."""
-    if world_size() == 1:
-        return Team(pick_device(device))
-    return _launched()
+def process_group(device: str) -> ProcessGroup:
+    """This process's place in the group. A launcher's processes each take a GPU of their own."""
+    return ProcessGroup(pick_device(device)) if world_size() == 1 else _launched()
 
 
 @cache
-def _launched() -> Team:
+def _launched() -> ProcessGroup:
     import torch
     from accelerate import PartialState
     from accelerate.utils import parse_flag_from_env
@@ -97,11 +95,10 @@ def _launched() -> Team:
     cpu = parse_flag_from_env("ACCELERATE_USE_CPU") or not torch.cuda.is_available()
     # Every process loads the whole model. A launcher may ask transformers to leave that to rank 0.
     os.environ["FSDP_CPU_RAM_EFFICIENT_LOADING"] = "false"
-    state = PartialState(cpu=cpu, timeout=PATIENCE)
-    group = _distributed().new_group(backend="gloo", timeout=PATIENCE)
-    return Team(
-        "cpu" if cpu else str(state.device), state.process_index, state.num_processes, group
-    )
+    state = PartialState(cpu=cpu, timeout=TIMEOUT)
+    gloo = _distributed().new_group(backend="gloo", timeout=TIMEOUT)
+    device = "cpu" if cpu else str(state.device)
+    return ProcessGroup(device, state.process_index, state.num_processes, gloo)
 
 
 def _distributed() -> Any:

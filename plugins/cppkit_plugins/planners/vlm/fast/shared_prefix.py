@@ -13,9 +13,9 @@ from itertools import groupby, takewhile
 import torch
 
 from cppkit_plugins._hf.vision import Features
-from cppkit_plugins.planners.vlm.attention import block, use_blocks
 from cppkit_plugins.planners.vlm.backbone import Backbone
-from cppkit_plugins.planners.vlm.feed_forward import use_lean_blocks
+from cppkit_plugins.planners.vlm.fast.attention import block, use_blocks
+from cppkit_plugins.planners.vlm.fast.feed_forward import use_lean_blocks
 from cppkit_plugins.planners.vlm.samples import Sample
 from cppkit_plugins.planners.vlm.scoring import Pass, Scorer, answer_sums
 

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from cppkit_plugins._hf.few_rows import few_rows
+from cppkit_plugins._hf.onednn_linear import onednn_linear
 
 pytestmark = pytest.mark.skipif(not torch.backends.mkl.is_available(), reason="needs an x86 CPU")
 
@@ -16,7 +16,7 @@ def model():
 @torch.inference_mode()
 def test_a_few_rows_take_the_other_kernel_to_the_same_result(model, rows, through_onednn):
     inputs = torch.randn(1, 256, rows).transpose(1, 2)  # not contiguous, as after attention
-    with few_rows(model), torch.profiler.profile() as profile:
+    with onednn_linear(model), torch.profiler.profile() as profile:
         found = model(inputs)
     torch.testing.assert_close(found, model(inputs))
     names = [event.name for event in profile.events()]
@@ -24,14 +24,14 @@ def test_a_few_rows_take_the_other_kernel_to_the_same_result(model, rows, throug
 
 
 def test_gradients_still_flow(model):
-    with few_rows(model):
+    with onednn_linear(model):
         model(torch.randn(8, 256)).sum().backward()
     assert model[0].weight.grad.any()
 
 
 def test_the_model_is_left_as_it_was_even_after_a_fault(model):
     own = model[1].forward = lambda inputs: inputs  # as accelerate's offloading sets one
-    with pytest.raises(KeyboardInterrupt), few_rows(model), few_rows(model):
+    with pytest.raises(KeyboardInterrupt), onednn_linear(model), onednn_linear(model):
         assert model[1].forward is own
         raise KeyboardInterrupt
     assert ("forward" in vars(model[0]), model[1].forward) == (False, own)
@@ -42,5 +42,5 @@ def test_autocast_still_mixes_16_bit_inputs_with_32_bit_weights(model):
     inputs = torch.randn(8, 256).bfloat16()
     with torch.autocast("cpu", torch.bfloat16):
         wanted = model(inputs)
-        with few_rows(model):
+        with onednn_linear(model):
             assert torch.equal(model(inputs), wanted)

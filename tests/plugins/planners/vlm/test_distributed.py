@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from torch.testing import assert_close
 
+from tests.plugins.planners.vlm.distributed_job import planner_of
 from tests.plugins.planners.vlm.lessons import free_port, learnt, logged, write_table
-from tests.plugins.planners.vlm.team_job import planner_of
 
 ROOT = Path(__file__).parents[4]
 
@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[4]
 @pytest.fixture(scope="module")
 def launched(tiny, trained, tmp_path_factory):
     """The folder of a job that two real processes did, with the variables that torchrun sets."""
-    folder = tmp_path_factory.mktemp("team")
+    folder = tmp_path_factory.mktemp("ranks")
     shared = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(free_port()), "WORLD_SIZE": "2"}
     shared |= {"ACCELERATE_USE_CPU": "1", "CPPKIT_CACHE": str(folder / "cache")}
     if sys.platform == "linux":
@@ -24,7 +24,7 @@ def launched(tiny, trained, tmp_path_factory):
     paths = [tiny("llava-next").model, trained.model, trained.weights, folder]
     processes = [
         subprocess.Popen(
-            [sys.executable, "-m", "tests.plugins.planners.vlm.team_job", *paths],
+            [sys.executable, "-m", "tests.plugins.planners.vlm.distributed_job", *paths],
             env=os.environ | shared | {"RANK": rank, "LOCAL_RANK": rank},
             cwd=ROOT,
         )

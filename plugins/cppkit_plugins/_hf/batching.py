@@ -8,16 +8,18 @@ from typing import Any
 
 import torch
 
-from cppkit_plugins._hf.prompts import Draft
+from cppkit_plugins._hf.prompts import PartialReply
 
 MIN_SHARED = 16  # a shorter prefix saves less than the mask that it needs costs
 USUAL_REPLY = 128  # tokens set aside for a reply; the cache grows for longer ones
 
 
 @dataclass
-class Row:
+class BatchRow:
+    """A prompt with its reply so far, and their slots in the shared cache."""
+
     index: int
-    draft: Draft
+    reply: PartialReply
     keys: list[int]  # its tokens so far, with a negative number for each picture's image tokens
     shared: int = 0  # how many of them the row before it has too
     slots: list[int] = field(default_factory=list)
@@ -28,24 +30,26 @@ class Row:
 
     @property
     def reserved(self) -> int:
-        return min(self.draft.prompt.max_tokens, USUAL_REPLY)
+        return min(self.reply.prompt.max_tokens, USUAL_REPLY)
 
-    def follow(self, before: "Row | None") -> None:
+    def follow(self, before: "BatchRow | None") -> None:
         # A prompt's last token is always read, for its logits.
         count = sum(takewhile(bool, map(eq, before.keys, self.keys[:-1]))) if before else 0
         self.shared = count if count >= MIN_SHARED else 0
 
 
-def sorted_rows(drafts: Sequence[Draft], image_token: int | None) -> list[Row]:
-    rows = [Row(index, draft, _keys(draft, image_token)) for index, draft in enumerate(drafts)]
+def sorted_rows(replies: Sequence[PartialReply], image_token: int | None) -> list[BatchRow]:
+    rows = [
+        BatchRow(index, reply, _keys(reply, image_token)) for index, reply in enumerate(replies)
+    ]
     # Sorting by the pictures' order, not their addresses, makes the batches repeatable.
-    pictures = dict.fromkeys(-id(image) for draft in drafts for image in draft.prompt.images)
+    pictures = dict.fromkeys(-id(image) for reply in replies for image in reply.prompt.images)
     order = {key: -1 - place for place, key in enumerate(pictures)}
     return sorted(rows, key=lambda row: [order.get(key, key) for key in row.keys])
 
 
-def batches(rows: list[Row], most_rows: int, most_slots: int) -> Iterator[list[Row]]:
-    batch: list[Row] = []
+def batches(rows: list[BatchRow], most_rows: int, most_slots: int) -> Iterator[list[BatchRow]]:
+    batch: list[BatchRow] = []
     size = 0
     for row in rows:
         row.follow(batch[-1] if batch else None)
@@ -58,7 +62,7 @@ def batches(rows: list[Row], most_rows: int, most_slots: int) -> Iterator[list[R
         yield batch
 
 
-def chunks(rows: list[Row], device: torch.device) -> Iterator[list[Row]]:
+def chunks(rows: list[BatchRow], device: torch.device) -> Iterator[list[BatchRow]]:
     """Rows whose prompts are read in one pass: enough to keep the device busy."""
     limit = 256 if device.type == "cpu" else 2048
     start = size = 0
@@ -86,9 +90,9 @@ def room(config: Any, device: torch.device, dtype: torch.dtype) -> int:
     return (torch.cuda.mem_get_info(device)[0] + idle) // 2 // slot_bytes
 
 
-def _keys(draft: Draft, image_token: int | None) -> list[int]:
-    marks = [-id(image) for image in draft.prompt.images for _ in range(len(image))]
-    if len(marks) != sum(token == image_token for token in draft.prompt.ids):
+def _keys(reply: PartialReply, image_token: int | None) -> list[int]:
+    marks = [-id(image) for image in reply.prompt.images for _ in range(len(image))]
+    if len(marks) != sum(token == image_token for token in reply.prompt.ids):
         raise ValueError("A prompt needs one image token for each image feature.")
     mark = iter(marks)
-    return [next(mark) if token == image_token else token for token in draft.prompt.ids]
+    return [next(mark) if token == image_token else token for token in reply.prompt.ids]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cppkit import watching
 from cppkit.testing import FakeJudge
-from cppkit_plugins.planners.vlm import VLM, writing
+from cppkit_plugins.planners.vlm import VLM, planning
 from tests.plugins.planners.vlm.lessons import Killed, Killer, Listener, examples, logged
 
 # With batches and passes this small, one process is often a pass short of the other.
@@ -17,25 +17,25 @@ TRAINING = {
     "batch_size": 3,
     "tokens_per_pass": 20,
     "learning_rate": 1e-3,
-    "customization_loss": {"judge": FakeJudge(), "every": 4},
+    "customization_loss": {"judge": FakeJudge(), "every": 4, "max_tokens": 6},
 }
 VARIANTS = {"ddp": {"rank": 2}, "fsdp": {"method": "full", "fsdp": True, "save_minutes": 0}}
 
 
 def planner_of(model, variant):
-    return VLM(model=model, max_tokens=6, device="cpu", train=TRAINING | VARIANTS[variant])
+    return VLM(model=model, device="cpu", train=TRAINING | VARIANTS[variant])
 
 
 def main(model, trained_model, weights, folder):
-    write_plans = writing.write_plans
+    write_plans = planning.write_plans
 
-    def counted(backbone, queries, *training):
+    def counted(backbone, queries, *training, **decoding):
         if not training:
             with (folder / f"planned-{os.environ['RANK']}").open("a") as file:
                 file.writelines(query.model_dump_json() + "\n" for query in queries)
-        return write_plans(backbone, queries, *training)
+        return write_plans(backbone, queries, *training, **decoding)
 
-    writing.write_plans = counted
+    planning.write_plans = counted
     if os.environ["RANK"] != "0":
         # A kill ends both processes at once. So does this, and spares starting them again.
         with watching(Killer(12)), suppress(Killed):

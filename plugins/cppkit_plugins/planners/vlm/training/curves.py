@@ -1,12 +1,12 @@
 """Loss curves: training.jsonl for the report, and accelerate's trackers."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from cppkit import InputError, TrainingPoint
-from cppkit.files import read_text, write_rows
+from cppkit.files import write_rows
 
 
 @contextmanager
@@ -15,8 +15,10 @@ def curves(
 ) -> Iterator[Callable[[TrainingPoint], None]]:
     """Gives a function that logs a point. Points after `step` were lost with a stopped run."""
     path = workdir / "training.jsonl"
-    whole_lines = read_text(path).split("\n")[:-1] if path.exists() else []
-    points = map(TrainingPoint.model_validate_json, whole_lines)
+    points = []
+    for line in path.read_bytes().splitlines() if path.exists() else []:
+        with suppress(ValueError):  # a damaged line costs a point of the curve, and no more
+            points.append(TrainingPoint.model_validate_json(line))
     write_rows(path, [point for point in points if point.step <= step])
     with ExitStack() as stack:
         file = stack.enter_context(path.open("a", encoding="utf-8", buffering=1))

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from cppkit_plugins.planners.vlm.entropy import token_losses
+from cppkit_plugins.planners.vlm.scoring import token_losses
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.float16])

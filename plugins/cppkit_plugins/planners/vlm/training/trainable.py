@@ -1,7 +1,6 @@
 """Chooses the weights that learn, adds the adapters, and makes their optimizer."""
 
 import re
-from collections import Counter
 from functools import partial
 from typing import Any
 
@@ -9,7 +8,7 @@ import torch
 from peft import LoraConfig, inject_adapter_in_model
 from peft.tuners.lora import LoraLayer
 
-from cppkit import InputError
+from cppkit import InputError, monitor
 from cppkit_plugins.planners.vlm.options import Training
 
 LANGUAGE, PROJECTOR, TOWER = "language model", "projector", "vision tower"
@@ -21,7 +20,7 @@ def make_trainable(model: Any, training: Training, with_pictures: bool) -> None:
     if training.method == "lora":
         _add_adapters(model, training)
     top = _top_layers(model, training.layers)
-    parts = _parts(model)
+    parts, counts = _parts(model), dict.fromkeys([LANGUAGE, PROJECTOR, TOWER], 0)
     for name, weight in model.named_parameters():
         if parts[name] == PROJECTOR:
             weight.requires_grad_(training.projector and with_pictures)
@@ -29,12 +28,15 @@ def make_trainable(model: Any, training: Training, with_pictures: bool) -> None:
             weight.requires_grad_(training.layers is None or _layer(name) in top)
         if weight.requires_grad:
             weight.data = weight.data.float()  # 16 bits would round small updates away
+            counts[parts[name]] += weight.numel()
+    listed = ", ".join(f"{part} {count:,}" for part, count in counts.items())
+    monitor().notice(f"Trainable parameters: {listed}.")
     if training.checkpointing:
         model.get_decoder().activation_checkpointing_enable()
         model.get_decoder().disable_input_require_grads()
 
 
-def optimizer(model: Any, training: Training) -> torch.optim.Optimizer:
+def make_optimizer(model: Any, training: Training) -> torch.optim.Optimizer:
     parts = _parts(model)
     weights = [(name, weight) for name, weight in model.named_parameters() if weight.requires_grad]
     peaks = {
@@ -46,15 +48,6 @@ def optimizer(model: Any, training: Training) -> torch.optim.Optimizer:
         for part, peak in peaks.items()
     ]
     return torch.optim.AdamW(groups, weight_decay=training.weight_decay, fused=True)
-
-
-def describe(model: Any) -> str:
-    parts = _parts(model)
-    counts: Counter[str] = Counter()
-    for name, weight in model.named_parameters():
-        counts[parts[name]] += weight.numel() * weight.requires_grad
-    listed = ", ".join(f"{part} {counts[part]:,}" for part in (LANGUAGE, PROJECTOR, TOWER))
-    return f"Trainable parameters: {listed}."
 
 
 def _add_adapters(model: Any, training: Training) -> None:

@@ -1,4 +1,4 @@
-"""Spreads a model over a team: a whole copy for each process (DDP), or a shard each (FSDP)."""
+"""Wraps a model for several ranks: a whole copy for each (DDP), or a shard each (FSDP)."""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -12,15 +12,15 @@ from torch.distributed.tensor import DTensor, distribute_tensor
 from torch.nn.parallel import DistributedDataParallel
 
 from cppkit import InputError
+from cppkit_plugins.planners.vlm.distributed import ProcessGroup
 from cppkit_plugins.planners.vlm.scoring import Scorer
-from cppkit_plugins.planners.vlm.team import Team
 
 
-def spread(scorer: Scorer, team: Team, fsdp: bool) -> torch.nn.Module:
-    if team.size == 1:
+def wrap(scorer: Scorer, group: ProcessGroup, fsdp: bool) -> torch.nn.Module:
+    if group.world_size == 1:
         return scorer
     if fsdp or parse_flag_from_env("ACCELERATE_USE_FSDP"):
-        return _shard(scorer, team)
+        return _shard(scorer, group)
     # A model that cppkit does not know may have weights that no picture reaches.
     unknown = not scorer.backbone.shares_prefix
     return DistributedDataParallel(
@@ -31,15 +31,15 @@ def spread(scorer: Scorer, team: Team, fsdp: bool) -> torch.nn.Module:
     )
 
 
-def describe(module: torch.nn.Module, team: Team) -> str:
+def describe(module: torch.nn.Module, group: ProcessGroup) -> str:
     """Says what was done, which is not always what was asked for."""
     if isinstance(module, DistributedDataParallel):
-        return f"DDP over {team.size} processes"
-    if any(isinstance(weight, DTensor) for weight in module.parameters()):
-        weights = list(module.parameters())
+        return f"DDP over {group.world_size} processes"
+    weights, count = list(module.parameters()), group.world_size
+    if any(isinstance(weight, DTensor) for weight in weights):
         held = sum(w.to_local().numel() if isinstance(w, DTensor) else w.numel() for w in weights)
         share = held / sum(weight.numel() for weight in weights)
-        return f"FSDP over {team.size} processes, of which this holds {share:.0%} of the weights"
+        return f"FSDP over {count} processes, of which this holds {share:.0%} of the weights"
     return "one process"
 
 
@@ -50,7 +50,7 @@ def accumulating(module: torch.nn.Module, last: bool) -> AbstractContextManager[
 
 
 @contextmanager
-def whole(module: torch.nn.Module) -> Iterator[None]:
+def unsharded(module: torch.nn.Module) -> Iterator[None]:
     """Gathers a sharded model, so that each process can write plans at its own pace."""
     shards = [each for each in module.modules() if isinstance(each, FSDPModule)]
     for shard in shards:
@@ -65,24 +65,24 @@ def whole(module: torch.nn.Module) -> Iterator[None]:
             shard.reshard()
 
 
-def gathered(tensor: torch.Tensor) -> torch.Tensor:
+def full_tensor(tensor: torch.Tensor) -> torch.Tensor:
     """The whole of a tensor that may be sharded. Every process must ask for it."""
     return (tensor.full_tensor() if isinstance(tensor, DTensor) else tensor).detach()
 
 
-def placed_like(tensor: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
+def sharded_like(tensor: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
     """This process's part of a whole tensor."""
     if not isinstance(weight, DTensor):
         return tensor.to(weight.device)
     return distribute_tensor(tensor, weight.device_mesh, weight.placements, src_data_rank=None)
 
 
-def _shard(scorer: Scorer, team: Team) -> Scorer:
+def _shard(scorer: Scorer, group: ProcessGroup) -> Scorer:
     backbone = scorer.backbone
     if backbone.settings.four_bit:
         raise InputError("4-bit weights cannot be sharded.", "Leave out four_bit, or use DDP.")
     options: dict[str, Any] = {
-        "mesh": init_device_mesh(backbone.device.type, (team.size,)),
+        "mesh": init_device_mesh(backbone.device.type, (group.world_size,)),
         "mp_policy": MixedPrecisionPolicy(backbone.dtype, torch.float32, cast_forward_inputs=False),
     }
     for layer in backbone.model.get_decoder().layers:

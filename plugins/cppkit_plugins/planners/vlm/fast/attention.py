@@ -15,7 +15,7 @@ from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.models.llama.modeling_llama import eager_attention_forward
 
-from cppkit_plugins._hf.decoding import KERNELS
+from cppkit_plugins._hf.decoding import KERNELS, additive_mask
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def block(prefix: int, branches: Sequence[int], device: torch.device, dtype: tor
     owner = torch.arange(len(branches) + 1).repeat_interleave(torch.tensor([prefix, *branches]))
     owner = owner.to(device, non_blocking=True)
     related = (owner == 0) | (owner == owner[prefix:, None])
-    return Block(length, prefix, _additive(related.tril(prefix), dtype))
+    return Block(length, prefix, additive_mask(related.tril(prefix), dtype))
 
 
 def use_blocks(model: Any, kernel: str) -> None:
@@ -83,10 +83,5 @@ def _eager(
     """Unlike SDPA, eager attention does not take a missing mask to be the causal one."""
     if mask is None:
         visible = torch.ones(query.shape[2], key.shape[2], dtype=torch.bool, device=query.device)
-        mask = _additive(visible.tril(), query.dtype)
+        mask = additive_mask(visible.tril(), query.dtype)
     return eager_attention_forward(module, query, key, value, mask, **options)
-
-
-def _additive(visible: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:
-    # Eager attention would add a boolean mask's ones to the scores, and hide nothing.
-    return torch.where(visible, 0.0, torch.finfo(dtype).min).to(dtype)[None, None]

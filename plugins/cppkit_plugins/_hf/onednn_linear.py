@@ -17,7 +17,7 @@ SMALLEST = 2**17  # weights; a call to oneDNN costs more than it saves on fewer
 
 
 @contextmanager
-def few_rows(model: Any) -> Iterator[None]:
+def onednn_linear(model: Any) -> Iterator[None]:
     """Inside the block, the model's plain linear layers choose their kernel by their input."""
     usable = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()
     layers = [module for module in model.modules() if usable and _is_plain(module)]

@@ -6,10 +6,11 @@ from torch.testing import assert_close
 
 from cppkit import CppkitError, Failure, Meter, Usage, meter, watching
 from cppkit.testing import FakeJudge
-from cppkit_plugins.planners.vlm.judging import Referee, rates
-from cppkit_plugins.planners.vlm.losses import batch_losses
+from cppkit_plugins.planners.vlm.distributed import ProcessGroup
 from cppkit_plugins.planners.vlm.options import CustomizationLoss
 from cppkit_plugins.planners.vlm.samples import Sample
+from cppkit_plugins.planners.vlm.training.judging import PairwiseJudge
+from cppkit_plugins.planners.vlm.training.trainer import batch_losses
 from tests.plugins.planners.vlm.lessons import learnt, logged
 
 SHORT = {"epochs": 1, "batch_size": 7, "rank": 2, "learning_rate": 1e-2}
@@ -20,8 +21,10 @@ def judge_that(prefer):
 
 
 def fit(tiny, lessons, folder, **loss):
-    training = SHORT | {"customization_loss": {"every": 2, **loss} if loss else None}
-    return learnt(tiny(max_tokens=5, train=training).fit(lessons, [], folder))
+    training = SHORT | {
+        "customization_loss": {"every": 2, "max_tokens": 5, **loss} if loss else None
+    }
+    return learnt(tiny(train=training).fit(lessons, [], folder))
 
 
 @pytest.fixture
@@ -44,9 +47,12 @@ def test_the_preference_term_is_its_definition():
 
 def test_the_label_takes_both_positions_and_the_verdict_follows_it(lessons):
     pairs = [(example, ["nothing"]) for example in lessons]
-    assert set(Referee(FakeJudge()).verdicts(pairs, 0)) == {"label"}
-    biased = Referee(judge_that(lambda asked: ["a"] * len(asked))).verdicts(pairs, 0)
-    assert 0.2 < rates(biased)["judge_error"] < 0.8
+    fair, biased = (
+        PairwiseJudge(CustomizationLoss(judge=judge), ProcessGroup("cpu"))
+        for judge in (FakeJudge(), judge_that(lambda asked: ["a"] * len(asked)))
+    )
+    assert set(fair.verdicts(pairs, 0)) == {"label"}
+    assert 0.2 < biased.rates(biased.verdicts(pairs, 0))["judge_error"] < 0.8
 
 
 def test_preference_changes_the_weights_and_judges_in_batches(tiny, lessons, tmp_path, without):

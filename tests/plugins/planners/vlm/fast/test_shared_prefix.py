@@ -7,35 +7,35 @@ from torch.testing import assert_close
 from cppkit import Query
 from cppkit.media import open_image
 from cppkit_plugins.planners.vlm.backbone import Backbone
-from cppkit_plugins.planners.vlm.learner import Learner
-from cppkit_plugins.planners.vlm.team import Team
+from cppkit_plugins.planners.vlm.distributed import ProcessGroup
+from cppkit_plugins.planners.vlm.training.trainer import Trainer
 from tests.plugins.planners.vlm.lessons import learnt
 from tests.tiny import KINDS
 
 
-def learner_of(planner, **options):
+def trainer_of(planner, **options):
     backbone = Backbone.load(planner, "cpu")
     torch.manual_seed(0)
-    learner = Learner(backbone, planner.train, Team("cpu"), **options)
-    for name, weight in learner.weights.items():
+    trainer = Trainer(backbone, planner.train, ProcessGroup("cpu"), **options)
+    for name, weight in trainer.weights.items():
         if "lora_B" in name:  # at zero, half of the adapters' gradients would be zero too
             torch.nn.init.normal_(weight, std=0.1)
-    return learner
+    return trainer
 
 
-def samples_of(learner, examples):
-    return [learner.backbone.tokenizing.sample(e.query, e.customized) for e in examples]
+def samples_of(trainer, examples):
+    return [trainer.backbone.preprocessor.sample(e.query, e.customized) for e in examples]
 
 
-def gradients(learner):
-    return {name: weight.grad for name, weight in learner.weights.items()}
+def gradients(trainer):
+    return {name: weight.grad for name, weight in trainer.weights.items()}
 
 
-def stock_backward(learner, examples):
+def stock_backward(trainer, examples):
     """transformers' own loss, on rows that its processor makes from whole texts."""
-    model, processor = learner.backbone.model, learner.backbone.processor
+    model, processor = trainer.backbone.model, trainer.backbone.processor
     rows = []
-    for example, sample in zip(examples, samples_of(learner, examples), strict=True):
+    for example, sample in zip(examples, samples_of(trainer, examples), strict=True):
         reply = " " + "\n".join(f"{n}. {step}" for n, step in enumerate(example.customized, 1))
         row = processor(
             text=sample.text + reply + processor.tokenizer.eos_token,
@@ -56,13 +56,13 @@ def stock_backward(learner, examples):
 def test_both_paths_give_the_loss_and_gradients_of_transformers(tiny, lessons, kind, attention):
     batch = lessons[3:15]  # four subsets of a frame, seven of the next and one of the last
     training = {"rank": 2, "max_grad_norm": 1e9}
-    stock = learner_of(tiny(kind, attention=attention, train=training | {"shared_prefix": False}))
+    stock = trainer_of(tiny(kind, attention=attention, train=training | {"shared_prefix": False}))
     loss = stock_backward(stock, batch)
     for shared in (True, False):
         options = training | {"shared_prefix": shared}
-        learner = learner_of(tiny(kind, attention=attention, train=options))
-        assert learner.backward(samples_of(learner, batch))["loss"] == pytest.approx(loss, 1e-5)
-        assert_close(gradients(learner), gradients(stock), atol=1e-5, rtol=1e-4)
+        trainer = trainer_of(tiny(kind, attention=attention, train=options))
+        assert trainer.backward(samples_of(trainer, batch))["loss"] == pytest.approx(loss, 1e-5)
+        assert_close(gradients(trainer), gradients(stock), atol=1e-5, rtol=1e-4)
     projector = [g for n, g in gradients(stock).items() if "projector" in n or "connector" in n]
     assert projector and all(gradient.abs().max() > 1e-4 for gradient in projector)
 
@@ -73,15 +73,15 @@ def test_both_paths_give_the_loss_and_gradients_of_transformers(tiny, lessons, k
 def test_options_that_save_memory_change_no_gradient(tiny, lessons, options):
     found = []
     for more in ({}, options):
-        learner = learner_of(tiny("llava-next", train={"method": "full", **more}))
-        learner.backward(samples_of(learner, lessons))
-        found.append(gradients(learner))
+        trainer = trainer_of(tiny("llava-next", train={"method": "full", **more}))
+        trainer.backward(samples_of(trainer, lessons))
+        found.append(gradients(trainer))
     assert_close(*found, atol=1e-5, rtol=1e-4)
 
 
 def test_a_frame_is_read_once_for_its_seven_subsets(tiny, lessons):
-    learner = learner_of(tiny(train={}))
-    parts, seen = learner.backbone.model.model, {"tower": 0, "projector": 0, "logits": 0}
+    trainer = trainer_of(tiny(train={}))
+    parts, seen = trainer.backbone.model.model, {"tower": 0, "projector": 0, "logits": 0}
     last = parts.language_model.layers[-1].mlp.down_proj
     seen["last block"] = 0
 
@@ -90,11 +90,11 @@ def test_a_frame_is_read_once_for_its_seven_subsets(tiny, lessons):
 
     parts.vision_tower.register_forward_hook(count("tower"))
     parts.multi_modal_projector.register_forward_hook(count("projector"))
-    learner.backbone.model.lm_head.register_forward_hook(count("logits", lambda out: out.shape[1]))
+    trainer.backbone.model.lm_head.register_forward_hook(count("logits", lambda out: out.shape[1]))
     last.register_forward_hook(count("last block", lambda out: out.shape[1]))
-    samples = samples_of(learner, lessons)
-    learner.backward(samples)
-    learner.backward(samples)
+    samples = samples_of(trainer, lessons)
+    trainer.backward(samples)
+    trainer.backward(samples)
     answer_tokens = sum(len(sample.answers[0]) for sample in samples)
     read = 2 * answer_tokens
     assert seen == {"tower": 3, "projector": 6, "logits": read, "last block": read}
@@ -103,16 +103,16 @@ def test_a_frame_is_read_once_for_its_seven_subsets(tiny, lessons):
 def test_a_picture_after_the_text_or_none_at_all_is_shared_rightly(tiny, lessons):
     found = []
     for shared in (True, False):
-        learner = learner_of(tiny(train={"shared_prefix": shared}))
-        learner.backbone.processor.chat_template = (
+        trainer = trainer_of(tiny(train={"shared_prefix": shared}))
+        trainer.backbone.processor.chat_template = (
             "{{ messages[0].content[-1].text }}"
             "{{ '<image>' * (messages[0].content | length - 1) }}:"
         )
         blind = [
-            learner.backbone.tokenizing.sample(Query(task=task), ["go"]) for task in ("a", "ab")
+            trainer.backbone.preprocessor.sample(Query(task=task), ["go"]) for task in ("a", "ab")
         ]
-        learner.backward(samples_of(learner, lessons[:3]) + blind)
-        found.append(gradients(learner))
+        trainer.backward(samples_of(trainer, lessons[:3]) + blind)
+        found.append(gradients(trainer))
     assert_close(*found, atol=1e-5, rtol=1e-4)
 
 
@@ -149,8 +149,8 @@ def test_a_sliding_window_rules_the_shared_path_out(tiny, tmp_path):
 def test_16_bits_with_checkpointing_give_nearly_the_gradients_of_32(tiny, lessons, dtype):
     found = []
     for options in ({"train": {}}, {"dtype": dtype, "train": {"checkpointing": True}}):
-        learner = learner_of(tiny(**options))
-        learner.scaler = torch.amp.GradScaler("cpu", enabled=False)  # its first steps overflow
-        learner.backward(samples_of(learner, lessons[:7]))
-        found.append(torch.cat([each.flatten() for each in gradients(learner).values()]))
+        trainer = trainer_of(tiny(**options))
+        trainer.scaler = torch.amp.GradScaler("cpu", enabled=False)  # its first steps overflow
+        trainer.backward(samples_of(trainer, lessons[:7]))
+        found.append(torch.cat([each.flatten() for each in gradients(trainer).values()]))
     assert (found[0] - found[1]).norm() < 0.1 * found[0].norm()

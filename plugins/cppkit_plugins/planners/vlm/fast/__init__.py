@@ -1,0 +1,1 @@
+"""The fast path of training: the gradients of `scoring.Scorer`, in less time and memory."""

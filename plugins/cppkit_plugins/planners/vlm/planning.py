@@ -1,0 +1,126 @@
+"""Writes plans with a loaded model."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from cppkit import Failure, InputError, Plan, Query
+from cppkit.media import open_image
+from cppkit.text import announcer, cautions, cut_off_steps, mentions, parse_plan, repeats
+from cppkit.wishes import checked, read_wish
+from cppkit_plugins._hf.decoding import Decoder
+from cppkit_plugins._hf.generating import generate
+from cppkit_plugins._hf.prompts import Completion, Prompt, end_tokens
+from cppkit_plugins._hf.tokens import inert
+from cppkit_plugins._hf.vision import Features
+from cppkit_plugins.planners.vlm.backbone import Backbone
+from cppkit_plugins.planners.vlm.samples import Sample
+
+
+@torch.no_grad()
+def write_plans(
+    backbone: Backbone,
+    queries: Sequence[Query],
+    temperature: float = 0.0,
+    seed: int = 0,
+    **decoding: Any,
+) -> list[Plan | Failure]:
+    """`decoding` takes the place of the planner's own options."""
+    settings = backbone.settings.model_copy(update=decoding)
+    tokenizer = backbone.processor.tokenizer
+    ends = end_tokens(backbone.model, tokenizer)
+    backbone.prefetch(query.image for query in queries)
+
+    @cache  # prompts share a frame's work only where they hold the very same tensor
+    def embedded(picture: Path) -> tuple[Features, torch.Tensor]:
+        features = backbone.features(picture)
+        return features, backbone.vision.project(features)
+
+    results: dict[int, Plan | Failure] = {}
+    work: dict[int, tuple[Sample, Prompt]] = {}
+    for index, query in enumerate(queries):
+        sample = backbone.preprocessor.sample(query)
+        ids, images, size = sample.prompt, [], None
+        try:
+            if query.image and backbone.shares_prefix:
+                features, embeddings = embedded(query.image)
+                ids, images = backbone.expanded(sample, features), [embeddings]
+            elif query.image:
+                size = open_image(query.image).size
+        except InputError as error:
+            results[index] = Failure(message=error.message, kind="media")
+            continue
+        length = backbone.preprocessor.prompt_length(sample, size) if size else len(ids)
+        if length >= backbone.max_length:
+            limit = f"the model takes {backbone.max_length:,} with its reply"
+            results[index] = Failure(message=f"The prompt has {length:,} tokens, and {limit}.")
+            continue
+        prompt = Prompt(
+            ids,
+            images,
+            max_tokens=min(settings.max_tokens, backbone.max_length - length),
+            temperature=temperature,
+            seed=seed + index,
+            stop=repeats if settings.ends_at_repeat else None,
+            watch=announcer() if len(queries) == 1 else None,
+            logits_processor=_boosting(query.keywords, tokenizer, ends, settings.keyword_boost),
+        )
+        work[index] = sample, prompt
+    for index, completion in zip(work, _complete(backbone, list(work.values())), strict=True):
+        results[index] = _plan(completion, queries[index], settings.ends_at_repeat)
+    return [results[index] for index in range(len(queries))]
+
+
+def _complete(backbone: Backbone, work: list[tuple[Sample, Prompt]]) -> Iterator[Completion]:
+    model, tokenizer = backbone.model, backbone.processor.tokenizer
+    if backbone.shares_prefix:
+        yield from Decoder(model, tokenizer).decode([prompt for _, prompt in work])
+        return
+    for _, same in groupby(work, key=lambda pair: pair[0].image):
+        samples, prompts = zip(*same, strict=True)
+        inputs = backbone.preprocessor.inputs(samples).to(backbone.device, backbone.dtype)
+        yield from generate(model, tokenizer, inputs, prompts)
+
+
+def _plan(completion: Completion, query: Query, stop_at_repeat: bool) -> Plan:
+    text = completion.text
+    if stop_at_repeat and repeats(text + "\n" * (not completion.cut_off)):
+        steps = parse_plan(text)[:-1]
+    else:
+        steps = cut_off_steps(text) if completion.cut_off else parse_plan(text)
+    return checked(Plan(steps=steps, warnings=cautions(text)), query.keywords)
+
+
+def _boosting(
+    keywords: Sequence[str], tokenizer: Any, ends: Collection[int], boost: float
+) -> Callable[[str, torch.Tensor], None] | None:
+    """A logits processor that favours the keywords which the reply so far lacks."""
+    if not boost:
+        return None
+    # Of "oat milk instead of milk" only the oat milk is to be named, and of "no dairy" nothing.
+    wishes = [wish for wish in map(read_wish, keywords) if wish.kind != "avoid"]
+    words = [word for wish in wishes for word in (wish.wanted if wish.unwanted else [wish.text])]
+    spellings = {word: _spelling(word, tokenizer) for word in words}
+
+    def process(text: str, logits: torch.Tensor) -> None:
+        wanted = [
+            next(token for begun, token in reversed(spelling) if text.endswith(begun))
+            for keyword, spelling in spellings.items()
+            if spelling and not mentions(text, keyword)
+        ]
+        if wanted:
+            logits[list(set(wanted))] += boost
+            logits[list(ends)] -= boost
+
+    return process
+
+
+def _spelling(keyword: str, tokenizer: Any) -> list[tuple[str, int]]:
+    """Each token of the keyword in mid-sentence, after the text of those before it."""
+    before = tokenizer.encode("a", add_special_tokens=False)
+    ids = tokenizer.encode(f"a {inert(keyword, tokenizer)}", add_special_tokens=False)
+    return [(tokenizer.decode(ids[:at])[1:], ids[at]) for at in range(len(before), len(ids))]
