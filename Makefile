@@ -1,13 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+IS_RECENT := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
+USABLE := $(shell { $(BIN)/python $(IS_RECENT) && $(BIN)/python -c 'import pip'; } 2>/dev/null && echo yes)
 
-.PHONY: env demo test test-slow lint
+.PHONY: env new-venv demo test test-slow lint
 
 env: $(READY)
 
-$(READY): pyproject.toml constraints.txt
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+# A .venv that is missing, broken or from too old a Python is made anew.
+new-venv:
+	@$(PYTHON) $(IS_RECENT) 2>/dev/null || { \
+		echo "cppkit needs Python 3.11 or later. $(PYTHON) is: $$($(PYTHON) --version 2>&1)" >&2; \
+		echo "Name another, as in: make $(MAKECMDGOALS) PYTHON=python3.12" >&2; exit 1; }
+	$(PYTHON) -m venv --clear .venv
+
+$(READY): pyproject.toml constraints.txt $(if $(USABLE),,new-venv)
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
