@@ -17,7 +17,11 @@ _GETTING_READY = re.compile(
     r"\b(?:pre-?heat|heat|warm|set|turn|switch|plug)(?: on| off| in| up)? (?:(?:the|your|an?) )?$",
     re.I,
 )
+_ADDING = re.compile(
+    r"\b(?:add|sprinkle|garnish|top|season|serve|mix|stir|fold|toss)\b[^.]*$", re.I
+)
 _MOST_EDITS = 40  # of one step
+Span = tuple[int, int]
 
 
 def adapted(plan: Plan, wishes: Sequence[Wish], task: str, supplies: Sequence[str] = ()) -> Plan:
@@ -51,8 +55,8 @@ class _Editor:
         step = self.steps[index]
         own = [mention for at, mention in self.faults if at == index]
         # Without an oven, the baking sheet of another step has to go too.
-        concerned = [m for at, m in self.faults if m.groups and (at == index or m.tool)]
-        for name in dict.fromkeys(mention.groups[-1] for mention in concerned):
+        concerned = [m for at, m in self.faults if at == index or m.tool]
+        for name in dict.fromkeys(name for mention in concerned for name in mention.groups):
             for old, new in knowledge().groups[name].rewording.items():
                 step = editing.reword(step, phrases(old), new)
         if any(mention.tool for mention in own):
@@ -70,41 +74,54 @@ class _Editor:
         return step
 
     def _edit(self, step: str, mention: Mention, found: list[Mention]) -> str | None:
-        preheats = key(mention.text) == key("preheat") and not mention.text.endswith("ed")
+        preheats = key(mention.text) == key("preheat to")
         if preheats or (mention.tool and _GETTING_READY.search(step[: mention.start])):
             return editing.remove_clause(step, mention.start)
         others = substitutes(mention, self.wishes, self.procedure)
         if mention.verb or mention.role == "action":
-            if not others:
-                return None
-            told = any(old.groups == mention.groups for old, _ in self.made)
-            new = self._noted_once(mention, others[0], step)
-            return editing.replace_verb(step, mention.start, mention.end, new, told)
+            return self._done_otherwise(step, mention, others[0]) if others else None
         span = mention.start, mention.end
         span = span if mention.tool else editing.whole_name(step, *span)
-        acted = any(m.role == "action" and m.groups == mention.groups for m in found)
-        if acted and (shorter := editing.remove_phrase(step, *span)):
-            return shorter
-        if not others and not mentions(self.task, mention.text):
-            # Of a thing that we do not know, "with a chisel" cannot just be dropped.
+        actions = [m for m in found if m.role == "action" and m.groups == mention.groups]
+        if actions and actions[0].start < mention.start:
+            return editing.remove_phrase(step, *span) or self._first(step, mention, span, others)
+        return (
+            self._first(step, mention, span, others)
+            if others
+            else self._dropped(step, mention, span)
+        )
+
+    def _done_otherwise(self, step: str, mention: Mention, other: str) -> str:
+        said = [new for old, new in self.made if old.groups == mention.groups]
+        if any(new in step[: mention.start] for new in said):  # "Put it in a pan and cook"
+            other = other.partition(" *")[0]
+        new = self._noted_once(mention, other, step)
+        return editing.replace_verb(step, mention.start, mention.end, new, told=bool(said))
+
+    def _dropped(self, step: str, mention: Mention, span: Span) -> str | None:
+        """A thing that we do not know goes only where it is plainly a small extra."""
+        places = [at for at, other in self.faults if key(other.text) == key(mention.text)]
+        if len(places) > 1 or mentions(self.task, mention.text):
+            return None
+        if _ADDING.search(step[: span[0]]):
             return editing.remove_from_list(step, *span) or editing.remove_clause_about(step, *span)
+        return None
+
+    def _first(self, step: str, mention: Mention, span: Span, others: list[str]) -> str | None:
         edits = (self._replaced(step, mention, span, other) for other in others)
         return next((edit for edit in edits if edit is not None), None)
 
-    def _replaced(
-        self, step: str, mention: Mention, span: tuple[int, int], other: str
-    ) -> str | None:
-        # No "olive oil and olive oil".
-        link, name = r"(?:,|,? and| or) (?:the )?", re.escape(other)
-        twice = re.search(rf"{name}{link}$", step[: span[0]]) or re.match(
-            link + name, step[span[1] :]
-        )
-        needless = other == NOTHING or twice
-        if needless and (shorter := editing.remove_from_list(step, *span)):
-            return shorter
+    def _replaced(self, step: str, mention: Mention, span: Span, other: str) -> str | None:
         if other == NOTHING:
-            shorter = editing.remove_clause_about(step, *span)
-            return editing.remove_phrase(step, *span) if shorter is None else shorter
+            ways = [editing.remove_from_list, editing.remove_clause_about, editing.remove_phrase]
+            edits = (way(step, *span) for way in [*ways, editing.remove_from_bare_list])
+            return next((edit for edit in edits if edit is not None), None)
+        # No "tofu and tofu".
+        link, name = r"s?(?:,|,? and| or)? (?:the )?", re.escape(other.removeprefix("a "))
+        if re.search(rf"{name}{link}$", step[: span[0]]) or re.match(link + name, step[span[1] :]):
+            shorter = editing.remove_from_list(step, *span)
+            if shorter := shorter or editing.remove_from_bare_list(step, *span):
+                return shorter
         end = mention.end if other.endswith(f" {mention.text}") else span[1]
         new = self._noted_once(mention, other, step)
         return editing.replace_noun(step, span[0], end, new, mention.tool or not mention.groups)

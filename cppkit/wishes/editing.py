@@ -2,6 +2,7 @@
 
 import re
 
+from cppkit.text import STOP_WORDS, words
 from cppkit.wishes.knowledge import key, knowledge
 
 _NUMBER = r"(?:\d[\d/.,-]*|[¼½¾⅓⅔]|one|two|three|four|five|six|half(?: an?| the)?)"
@@ -32,7 +33,7 @@ def whole_name(text: str, start: int, end: int) -> tuple[int, int]:
     """From "chicken" to "boneless chicken thighs"."""
     known = knowledge()
     while (word := re.search(r"\b(\w+)[ -]$", text[:start])) and word.start():
-        if word[1].casefold() not in known.words.grades or word[1].casefold().startswith("clove"):
+        if word[1].casefold() not in known.words.grades:
             break
         start = word.start()
     while (word := re.match(r" (\w+)\b(?!-)", text[end:])) and key(word[1]) in known.parts:
@@ -73,6 +74,7 @@ def replace_noun(text: str, start: int, end: int, new: str, single: bool = False
 
 def replace_verb(text: str, start: int, end: int, new: str, told: bool = False) -> str:
     """In `new`, "*" stands for the verb's object. Once `told` how, "after baking" needs no more."""
+    new, bracket, note = new.partition(" (")
     verb, _, how = new.partition(" ")
     if ending := re.search(r"(?:ing|ed|(?<!s)s)$", text[start:end]):
         doubled = verb + verb[-1] if re.search(r"[^aeiou][aeiou][bpt]$", verb) else verb
@@ -83,7 +85,9 @@ def replace_verb(text: str, start: int, end: int, new: str, told: bool = False) 
     how = how.replace("with ", "using ") if " with " in thing else how
     phrase = f"{verb} {how}".strip()
     phrase = phrase.replace(" *", thing) if "*" in how else phrase + thing
-    return text[:start] + _cased(phrase, text[start:], text[:start]) + text[end + len(thing) :]
+    rest = text[end + len(thing) :]
+    rest = re.sub(r"(?=[.!;](?:\s|$))|$", lambda _: bracket + note, rest, count=1)
+    return text[:start] + _cased(phrase, text[start:], text[:start]) + rest
 
 
 def remove_from_list(text: str, start: int, end: int) -> str | None:
@@ -107,10 +111,20 @@ def remove_from_list(text: str, start: int, end: int) -> str | None:
             head = re.sub(r", (?!.*, )", before[0].lstrip(","), head)
         return text[:opens] + head + rest
     if after and first > opens:
+        if _follows_item(text[opens:first]):  # "add oil garlic and ginger"
+            return lead.rstrip() + rest
         rest = rest[after.end() :]
         keeps = text[first:start].startswith("the ") and not _AMOUNT.match(rest.split(" ")[0] + " ")
         return lead + ("the " if keeps else "") + rest
     return None
+
+
+def remove_from_bare_list(text: str, start: int, end: int) -> str | None:
+    """For a list with no commas, as spoken steps have: "add ginger garlic chili"."""
+    first, opens = _phrase_from(text, start), _clause(text, start)[0]
+    if "," in text or not _follows_item(text[opens:first]):
+        return None
+    return text[:first].rstrip() + text[end:]
 
 
 def remove_clause_about(text: str, start: int, end: int) -> str | None:
@@ -156,6 +170,7 @@ def _clause(text: str, at: int) -> tuple[int, int]:
     verbs = "|".join(map(re.escape, knowledge().words.verbs))
     # "Peel and chop the garlic" is one clause.
     link = r"(?:,? and then|,? then|,? and|,)"
+    verbs += r"|(?!all|half|both|with|from|into|over)\w{3,} (?:it|them|the)"
     breaks = rf"[.!?;]+(?: +|$)|{link} (?=(?:\w+ly )?(?:{verbs})\b)|,? (?:and )?then "
     opens = 0
     for found in re.finditer(breaks, text, re.I):
@@ -168,6 +183,11 @@ def _clause(text: str, at: int) -> tuple[int, int]:
         elif found.start() >= at:
             return opens, found.start()
     return opens, len(text)
+
+
+def _follows_item(lead: str) -> bool:
+    said = words(lead)
+    return len(said) > 1 and said[-1] not in (*STOP_WORDS, *knowledge().words.verbs)
 
 
 def _modified_from(text: str, start: int) -> int:

@@ -10,7 +10,7 @@ from cppkit.wishes.knowledge import Group, Key, Knowledge, key, knowledge
 
 Role = Literal["kind", "hidden", "mixture", "action"]
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
-_CLAUSE_START = re.compile(r"[.;!?]\s|\b(?:and|then)\b")
+_CLAUSE_START = re.compile(r"[.;!?]\s|\bthen\b")
 _CLAUSE_END = re.compile(r"[.,;!?]\s|\b(?:then|while|or)\b")
 _BEFORE_VERB = re.compile(r"(?:^|[.;:!]|\b(?:then|now|first|next|finally|\w+ly),?)\W*$", re.I)
 _AFTER_NOUN = ("and", "or", "is", "are", "can", "should", "to", "of", "as")

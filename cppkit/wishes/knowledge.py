@@ -1,6 +1,7 @@
 """What belongs to what, from `things.toml` and from the file that CPPKIT_WISHES names."""
 
 import os
+import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -32,7 +33,7 @@ def phrases(value: Any) -> Any:
     if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
         raise ValueError("it should be text with commas, or a list of texts")
     found = []
-    for phrase in ",".join(items).split(","):
+    for phrase in re.split(r",(?![^(),]*(?:,[^(),]*)?\))", ",".join(items)):
         spellings = product(*(word.split("/") for word in phrase.split()))
         for count, spelling in enumerate(spellings):
             if count == MAX_SPELLINGS:

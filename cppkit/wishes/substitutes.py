@@ -58,5 +58,6 @@ def _made_safe(candidate: str, wishes: Sequence[Wish]) -> str | None:
         if fault.role != "hidden":
             return None
         labels = known.groups[fault.groups[-1]].labels or [f"{fault.groups[-1]}-free"]
-        candidate = f"{candidate[: fault.start]}{labels[0]} {candidate[fault.start :]}"
+        article, name = ("a ", candidate[2:]) if candidate.startswith("a ") else ("", candidate)
+        candidate = f"{article}{labels[0]} {name}"
     return None

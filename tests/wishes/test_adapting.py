@@ -20,7 +20,7 @@ def adapt(keywords, *steps, supplies=(), earlier=()):
         ("no dairy; almond milk", "Add milk.", "Add almond milk."),
         ("no dairy; no nuts; almond milk", "Add milk.", "Add oat milk."),
         ("no dairy; no soy", "Add yogurt.", "Add coconut yogurt."),
-        ("no dairy; no nuts", "Stir in pesto.", "Stir in dairy-free nut-free pesto."),
+        ("no dairy; no nuts", "Stir in pesto.", "Stir in nut-free dairy-free pesto."),
         ("no eggs", "Crack an egg into the pan.", "Add a plant-based egg into the pan."),
         ("vegetarian", "Fry 2 boneless chicken thighs.", "Fry 2 portions of tofu."),
         ("no prawns, use tofu", "Fry until the prawns are hot.", "Fry until the tofu is hot."),
@@ -28,6 +28,13 @@ def adapt(keywords, *steps, supplies=(), earlier=()):
         ("no garlic", "Add ginger, leek and 2 cloves of garlic.", "Add ginger and leek."),
         ("no garlic", "Add the garlic, ginger and leek.", "Add the ginger and leek."),
         ("no garlic", "Add the garlic and cook for a minute.", "Cook for a minute."),
+        ("no garlic", "add oil garlic and ginger", "add oil and ginger"),
+        ("no oven", "Preheat the cream.", "Preheat the cream."),
+        (
+            "no oven",
+            "Put it in the oven and bake.",
+            "Put it in a covered heavy pan over low heat and cook.",
+        ),
         ("no capers", "Add olives, capers, and salt.", "Add olives and salt."),
         ("no blender", "Blend the soup in a blender.", "Mash the soup with a potato masher."),
         ("no wrench", "Undo it with a wrench.", "Undo it with locking pliers."),
@@ -43,7 +50,7 @@ def test_without_an_oven_the_dish_is_still_cooked():
     steps = ["Preheat the oven to 200°C.", "Bake the fish in the oven at 200°C for 20 minutes."]
     [step] = adapt("no oven", *steps).steps
     assert step.startswith("Cook the fish in a covered heavy pan on the stove")
-    assert step.endswith("for 20 minutes.")
+    assert step.endswith("for 20 minutes (times will differ, so check often).")
     assert "200" not in step
 
 
@@ -60,6 +67,11 @@ def test_a_step_that_is_only_about_what_is_left_out_goes():
 
 def test_an_unknown_tool_is_not_just_dropped():
     assert adapt("no chisel", "Cut it with a chisel.").steps == ["Cut it with a chisel."]
+
+
+def test_an_unknown_thing_that_the_dish_rests_on_is_not_just_dropped():
+    steps = ["Cook the millet.", "Mix the millet and peas."]
+    assert adapt("no millet", *steps).steps == steps
 
 
 def test_what_the_wet_ingredients_hide_is_named():
