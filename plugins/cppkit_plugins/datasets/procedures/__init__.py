@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from cppkit import Component, InputError, Registries, Step, Video, hookimpl, monitor
 from cppkit_plugins.datasets.procedures.document import Document
 from cppkit_plugins.datasets.procedures.library import FORMATS, document_files, read_documents
-from cppkit_plugins.datasets.procedures.pictures import find_picture, is_remote
+from cppkit_plugins.datasets.procedures.pictures import find_picture, is_remote, numbered_pictures
 
 _NAMED = 20  # of the files that are passed over, each in a warning of its own
 _HINT = (
@@ -59,6 +59,11 @@ class Procedures(Component):
 
 def _video(document: Document, file: Path, root: Path, number: int, absent: list[str]) -> Video:
     name = file.relative_to(root).as_posix()
+    if FORMATS[file.suffix.lower()] == "cooklang":
+        for step, beside in zip(
+            document.steps, numbered_pictures(file, len(document.steps)), strict=True
+        ):
+            step.pictures = beside
     steps = []
     for step in document.steps:
         found = {p: find_picture(p, file, root) for p in step.pictures if not is_remote(p)}

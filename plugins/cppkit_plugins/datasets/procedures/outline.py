@@ -72,7 +72,8 @@ def _title(blocks: list[Block], known: str) -> Block | None:
 
 
 def _is_bare(text: str) -> bool:
-    return "\n" not in text and len(text.split()) <= 16 and not text.endswith((".", ":"))
+    is_sentence = text.endswith((".", ":")) or text.startswith(("This ", "These ", "Here ", "We "))
+    return "\n" not in text and len(text.split()) <= 16 and not is_sentence
 
 
 def _sections(blocks: Iterable[Block]) -> list[_Section]:
@@ -129,8 +130,13 @@ def _supplies(section: _Section) -> Iterator[str]:
         for block in section.blocks:
             if block.kind in ("bullet", "numbered", "row") and block.text:
                 yield block.text
-            elif block.kind == "paragraph" and not is_listed and not instructs(block.text):
+            elif block.kind == "paragraph" and not is_listed and not _is_command(block):
                 yield from filter(None, map(one_line, block.text.split("\n")))
+
+
+def _is_command(block: Block) -> bool:
+    """Among supplies, where "oil for frying" is none."""
+    return block.kind == "paragraph" and block.text.endswith(".") and instructs(block.text)
 
 
 def _marked_steps(sections: list[_Section]) -> list[WrittenStep]:
@@ -145,19 +151,27 @@ def _marked_steps(sections: list[_Section]) -> list[WrittenStep]:
             steps += listed_steps(blocks, "numbered", name)
         elif section.is_step and (section.role or not is_announced):
             steps += _headed_step(section)
-        elif section.role is None:
+        elif section.role is None or _is_variation(section):
             continue
         elif section.has("bullet") and not _is_prose(section):
             steps += listed_steps(blocks, "bullet", name)
-        elif id(section) not in parents or _is_prose(section):  # else it introduces them
+        elif id(section) not in parents or _commands(section, "paragraph") > (0 if name else 1):
             steps += _headed_step(section) if begins_with_verb(name) else prose_steps(blocks, name)
     return steps
 
 
+def _is_variation(section: _Section) -> bool:
+    """Bullets below a numbered list, as under "For a cheese omelette"."""
+    return bool(section.parent and section.parent.has("numbered") and section.has("bullet"))
+
+
 def _is_prose(section: _Section) -> bool:
     """Whether paragraphs give the commands, and any bullets only details."""
-    kinds = [block.kind for block in section.blocks if instructs(block.text)]
-    return kinds.count("paragraph") > max(1, kinds.count("bullet"))
+    return _commands(section, "paragraph") > max(1, _commands(section, "bullet"))
+
+
+def _commands(section: _Section, kind: str) -> int:
+    return sum(block.kind == kind and instructs(block.text) for block in section.blocks)
 
 
 def _headed_step(section: _Section) -> list[WrittenStep]:
@@ -171,7 +185,7 @@ def _unmarked_steps(sections: list[_Section]) -> list[WrittenStep]:
     for section in sections:
         blocks, name = section.blocks, section.name
         if section.role == "supplies":  # the steps may follow with no heading of their own
-            blocks, name = [b for b in blocks if b.kind == "paragraph" and instructs(b.text)], ""
+            blocks, name = list(filter(_is_command, blocks)), ""
         elif section.role:
             continue
         if _are_commands(bullets := listed_steps(blocks, "bullet", name)):

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from cppkit.files import cache_dir, replacing
 
@@ -44,6 +44,17 @@ def find_picture(reference: str, document: Path, root: Path) -> Path | None:
         if real.is_relative_to(root.resolve()) and os.path.isfile(real):  # noqa: PTH113 (never raises)
             return root / real.relative_to(root.resolve())
     return None
+
+
+def numbered_pictures(recipe: Path, count: int) -> list[list[str]]:
+    """Cooklang keeps the picture of a step beside the recipe, as "Pancakes.3.jpg"."""
+
+    def named(number: int) -> list[str]:
+        paths = (recipe.with_suffix(f".{number}{suffix}") for suffix in SUFFIXES[:4])
+        return [quote(path.name) for path in paths if path.is_file()]
+
+    first = 0 if named(0) else 1
+    return [named(first + place) for place in range(count)]
 
 
 def _unpacked(reference: str) -> Path:

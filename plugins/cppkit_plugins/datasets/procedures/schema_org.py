@@ -73,7 +73,7 @@ def _documents(data: Any) -> list[Document]:
             given = next((node[key] for key in _STEPS if node.get(key)), [])
             supplies = [_plain(each) for key in _SUPPLIES for each in _many(node.get(key))]
             title = _plain(node.get("name") or node.get("headline"))
-            steps = list(_steps(given, "", by_id))
+            steps = [step for step in _steps(given, "", by_id) if re.search(r"\w", step.text)]
             if steps and all(steps != other.steps for other in documents[-1:]):
                 documents.append(Document(title, steps, list(filter(None, supplies))))
     return documents

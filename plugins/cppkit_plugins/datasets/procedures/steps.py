@@ -18,7 +18,7 @@ def listed_steps(blocks: Sequence[Block], kind: Kind, section: str) -> list[Writ
     groups = [list(blocks[a:b]) for a, b in pairwise([*starts, len(blocks)])]
     groups[-1] = _without_closing_words(groups, top)
     _place_leading_pictures(blocks[: starts[0]], groups, section)
-    steps = []
+    steps = listed_steps(blocks[: starts[0]], kind, section)  # the list may begin indented
     for item, *rest in groups:
         inner = next((at for at, b in enumerate(rest) if b.kind == "numbered"), len(rest))
         step = one_step([item, *rest[:inner]], section)

@@ -70,7 +70,8 @@ def _split(paragraph: Block) -> list[Block]:
             parts[-1].text += f"\n{line}"
             continue
         parts.append(part)
-        is_open = part.kind != "paragraph" or not _is_heading(line, below, False)
+        is_label = part.kind == "paragraph" and _is_heading(line, below, False)
+        is_open = not is_label or (note_kind(line) is not None and not line.endswith(":"))
     if parts:
         parts[-1].pictures = paragraph.pictures
     return parts or [replace(paragraph, text="")]
