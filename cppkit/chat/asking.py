@@ -19,34 +19,34 @@ _WORTH_ASKING_AGAIN = ("empty", "cut-off", "unreadable", "blocked")
 
 def ask(
     chat: ChatModel,
-    requests: Sequence[ChatRequest],
+    requests: Sequence[ChatRequest | T | Failure],
     parse: Callable[[int, Reply], T],
     attempts: int = 3,
 ) -> list[T | Failure]:
-    """What `parse(index, reply)` makes of each reply.
+    """What `parse(index, reply)` makes of each reply. What is no request is its own result.
 
     `parse` raises ValueError to reject one. The model is then told why and asked again, up to
     `attempts` times in all. Rejected replies are not cached, and a later answer is cached under
     the first request, so that a rerun does not pay for the rejected one again.
     """
-    results: dict[int, T | Failure] = {}
-    pending = dict(enumerate(requests))
+    results: list[Any] = list(requests)
+    pending = {at: each for at, each in enumerate(requests) if isinstance(each, ChatRequest)}
     for _ in range(attempts):
         batch = [
             request.model_copy(update={"accept": partial(_parses, parse, index)})
             for index, request in pending.items()
         ]
-        replies = complete(chat, batch)
-        for (index, request), reply in zip(list(pending.items()), replies, strict=True):
-            result = reply if isinstance(reply, Failure) else _parsed(parse, index, reply)
-            results[index] = result
-            del pending[index]
+        for index, reply in zip(list(pending), complete(chat, batch), strict=True):
+            request = pending.pop(index)
+            results[index] = result = _parsed(parse, index, reply)
             if isinstance(result, Failure) and result.kind in _WORTH_ASKING_AGAIN:
-                pending[index] = _follow_up(requests[index], request, result)
-    return [results[index] for index in range(len(requests))]
+                pending[index] = _follow_up(request, result)
+    return results
 
 
-def _parsed(parse: Callable[[int, Reply], T], index: int, reply: Reply) -> T | Failure:
+def _parsed(parse: Callable[[int, Reply], T], index: int, reply: Reply | Failure) -> T | Failure:
+    if isinstance(reply, Failure):
+        return reply
     try:
         return parse(index, reply)
     except ValidationError as error:
@@ -61,7 +61,8 @@ def _parses(parse: Callable[[int, Reply], object], index: int, text: str) -> boo
     return not isinstance(_parsed(parse, index, Reply(text=text, model="")), Failure)
 
 
-def _follow_up(first: ChatRequest, last: ChatRequest, failure: Failure) -> FollowUp:
+def _follow_up(last: ChatRequest, failure: Failure) -> FollowUp:
+    first = last.first if isinstance(last, FollowUp) else last
     fields: dict[str, Any] = dict(last, first=first)
     if failure.kind == "cut-off":
         fields["max_tokens"] = 2 * first.max_tokens

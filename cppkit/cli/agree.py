@@ -5,16 +5,14 @@ from typing import Annotated
 
 import typer
 
-from cppkit.cli.arguments import AsJson
+from cppkit.cli.arguments import AsJson, Spec
 from cppkit.cli.console import print_json
 from cppkit.errors import CppkitError
 
 
 def command(
     file: Annotated[Path, typer.Argument(help="JSON Lines of labels, all of one kind.")],
-    judge: Annotated[
-        str, typer.Option(metavar="SPEC", help="A name, an inline YAML mapping or a YAML file.")
-    ] = "local",
+    judge: Spec = "local",
     as_json: AsJson = False,
 ) -> None:
     """Measure how well a judge agrees with people's labels.

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from cppkit.cli.console import out, plain
+from cppkit.cli.arguments import Spec
+from cppkit.cli.console import print_lines
 from cppkit.errors import CppkitError
 from cppkit.monitoring import Meter, monitor, watching
 
@@ -18,9 +19,7 @@ def command(
             "--output", "-o", dir_okay=False, help="The table. Default: FOLDER/steps.csv."
         ),
     ] = None,
-    annotator: Annotated[
-        str, typer.Option(metavar="SPEC", help="A name, an inline YAML mapping or a YAML file.")
-    ] = "llm",
+    annotator: Spec = "llm",
     task: Annotated[
         str, typer.Option(help="The task of every video that has none in the table.")
     ] = "",
@@ -44,12 +43,10 @@ def command(
         chosen = cppkit.build(cppkit.Annotator, annotator)
         outcome = annotate_folder(folder, table, chosen, task.strip(), limit)
 
-    lines = []
     for name, annotation in outcome.proposed.items():
-        lines.append(f"{name}: {annotation.task}")
-        lines += [f"{_seconds(step.start):>9}  {step.text}" for step in annotation.steps]
-    lines.append(f"{path}: {len(outcome.proposed):,} new, {outcome.kept:,} kept as they were.")
-    out.print(plain("\n".join(lines)), soft_wrap=True)
+        steps = (f"{_seconds(step.start):>9}  {step.text}" for step in annotation.steps)
+        print_lines(f"{name}: {annotation.task}", *steps)
+    print_lines(f"{path}: {len(outcome.proposed):,} new, {outcome.kept:,} kept as they were.")
     if outcome.proposed:
         monitor().notice("These are a model's proposals. Check them in a spreadsheet before use.")
     for model, usage in meter.usage.get("", {}).items():

@@ -10,4 +10,7 @@ Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a key, as in dataset.root=data."),
 ]
+Spec = Annotated[
+    str, typer.Option(metavar="SPEC", help="A name, an inline YAML mapping or a YAML file.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]

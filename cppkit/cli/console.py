@@ -23,6 +23,10 @@ def print_json(value: Any) -> None:
     sys.stdout.write(json.dumps(to_jsonable_python(value), indent=2) + "\n")
 
 
+def print_lines(*lines: str) -> None:
+    out.print(plain("\n".join(lines)), soft_wrap=True)
+
+
 def plain(text: str) -> str:
     """Text without the control characters that a terminal would obey."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)

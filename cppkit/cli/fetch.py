@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cppkit.cli.console import out, plain
+from cppkit.cli.console import print_lines
 from cppkit.errors import CppkitError, InputError, suggest
 from cppkit.monitoring import monitor
 
@@ -49,22 +49,18 @@ def command(
     monitor().notice(f"Licence: {release.licence}")
     listed = fetch_annotations(release, mirror)
     steps = sum(len(video.steps) for video in listed)
-    _say(f"{folder} has the annotations of {len(listed):,} videos with {steps:,} steps.")
+    print_lines(f"{folder} has the annotations of {len(listed):,} videos with {steps:,} steps.")
     if not videos:
         return
 
     monitor().notice("The videos belong to their uploaders, and their host's terms apply.")
     media = folder / "videos"
     state = fetch_videos(listed, media, mirror, limit)
-    _say(f"{media} has {len(state.present):,} of the {len(listed):,} videos.")
+    print_lines(f"{media} has {len(state.present):,} of the {len(listed):,} videos.")
     if state.gone:
-        _say(f"Gone from their host: {len(state.gone):,}, listed in {media / GONE_LIST}.")
+        print_lines(f"Gone from their host: {len(state.gone):,}, listed in {media / GONE_LIST}.")
     for video, cause in state.failed.items():
         monitor().warn(f"{video}: {cause}")
     if state.failed:
         hint = "Run the same command again to retry them."
         raise CppkitError(f"{len(state.failed):,} of the downloads failed.", hint)
-
-
-def _say(line: str) -> None:
-    out.print(plain(line), soft_wrap=True)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cppkit.cli.console import out
+from cppkit.cli.console import print_lines
 from cppkit.errors import InputError
 from cppkit.registry import discover
 
@@ -26,13 +26,12 @@ def command(
         )
     if name is not None:
         folder = start_plugin(name, Path(), discover())
-        lines = [f"Wrote {folder}/. Next:", f"  pip install -e ./{folder}", f"  pytest {folder}"]
+        print_lines(f"Wrote {folder}/. Next:", f"  pip install -e ./{folder}", f"  pytest {folder}")
     else:
         file = start_pipeline(Path(where), discover())
         videos = file.parent / "videos"
-        lines = [
+        print_lines(
             f"Wrote {file}. Put your videos in {videos}/, and their steps in {videos}/steps.csv.",
             f"  cppkit annotate {videos}    (proposes the steps, if you have none)",
             f"  cppkit run {file}",
-        ]
-    out.print("\n".join(lines), soft_wrap=True)
+        )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cppkit.cli.arguments import AsJson
+from cppkit.cli.arguments import AsJson, Spec
 from cppkit.cli.console import print_json
 from cppkit.errors import CppkitError
 
@@ -20,9 +20,7 @@ def command(
             help="JSON Lines with id, reference and plan, and optionally task, keywords and group."
         ),
     ],
-    judge: Annotated[
-        str, typer.Option(metavar="SPEC", help="A name, an inline YAML mapping or a YAML file.")
-    ] = "local",
+    judge: Spec = "local",
     metric: Annotated[
         list[str] | None,
         typer.Option(

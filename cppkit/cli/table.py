@@ -19,7 +19,7 @@ GAP = 2
 
 def show(report: Report, tests: Sequence[str] = ()) -> None:
     """The leaderboard and what goes with it, and the paired tests of the metrics in `tests`."""
-    if report.planners and report.dataset.scored_videos:
+    if report.has_plans:
         _show_leaderboard(report)
         if tests and report.tests:
             for metric in tests:

@@ -65,7 +65,9 @@ Keywords = Annotated[
 ]
 
 
-class Row(BaseModel):
+class InputRow(BaseModel):
+    """What every kind of row has."""
+
     # Closed-vocabulary systems write their steps as class numbers.
     model_config = ConfigDict(
         coerce_numbers_to_str=True, str_strip_whitespace=True, allow_inf_nan=False
@@ -75,39 +77,40 @@ class Row(BaseModel):
     group: str | None = None  # rows that are resampled together, such as one video's
 
 
-class PlanRow(Row):
+class PlanRow(InputRow):
     id: Annotated[Any, AfterValidator(_an_id)]
     reference: Annotated[Steps, AfterValidator(_some)]
     plan: Steps | None  # None: the system failed, so the row is unscored
     keywords: Keywords = []
 
 
-class StepRow(Row):
+class StepRow(InputRow):
     reference: Annotated[Text, AfterValidator(_some)]
     step: Annotated[Text, AfterValidator(_some)]
     match: bool
 
 
-class RatingRow(Row):
+class RatingRow(InputRow):
     keywords: Annotated[Keywords, AfterValidator(_some)]
     plan: Steps
     rating: float = Field(ge=1, le=5)
 
 
-class PreferenceRow(Row):
+class PreferenceRow(InputRow):
     keywords: Annotated[Keywords, AfterValidator(_some)]
     a: Steps
     b: Steps
     preferred: Annotated[Preference, BeforeValidator(_lower)]
 
 
-class AnyRow(Row):
+class AnyRow(InputRow):
     """Keeps every field, to tell which kind of row a file holds."""
 
     model_config = ConfigDict(extra="allow")
 
 
-R = TypeVar("R", bound=Row)
+Row = InputRow  # its name in the first release
+R = TypeVar("R", bound=InputRow)
 
 
 def read(path: Path, kind: type[R]) -> list[R]:

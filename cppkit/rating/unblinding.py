@@ -103,8 +103,9 @@ def _answers(run: Path, files: Sequence[Path]) -> Iterator[tuple[Question, Answe
         file = key_file(run, page)
         return next(iter(read_rows(file, Key)), None) if file.exists() else None
 
+    hint = "Give a file that `Save answers` wrote on a rating page."
     for file in files:
-        for answer in _read(file):
+        for answer in require_rows(file, Answer, "holds no answers", hint):
             page, number = answer.id.split("-")
             key = read_key(page)
             if key is None or not 1 <= int(number) <= len(key.questions):
@@ -116,11 +117,6 @@ def _answers(run: Path, files: Sequence[Path]) -> Iterator[tuple[Question, Answe
             if set(answer.model_dump(exclude_none=True)) != {"id", field}:
                 raise InputError(f"{file}: {answer.id} must have `{field}`, and no other answer.")
             yield key.questions[int(number) - 1], answer
-
-
-def _read(file: Path) -> list[Answer]:
-    hint = "Give a file that `Save answers` wrote on a rating page."
-    return require_rows(file, Answer, "holds no answers", hint)
 
 
 def _duel(a: str, b: str, picks: list[tuple[float, str]], seed: int) -> Duel:

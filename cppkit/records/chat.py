@@ -43,6 +43,14 @@ class ChatRequest(Record):
     stop: Callable[[str], bool] | None = Field(default=None, exclude=True)
     watch: Callable[[str], None] | None = Field(default=None, exclude=True)
 
+    @property
+    def parts(self) -> list[str | Picture | Clip]:
+        return [part for message in self.messages for part in message.parts]
+
+    @property
+    def has_video(self) -> bool:
+        return any(isinstance(part, Clip) for part in self.parts)
+
 
 class Reply(Record):
     text: str

@@ -19,7 +19,7 @@ from cppkit.report.columns import reference, tested
 from cppkit.report.data import describe_data
 from cppkit.report.numbers import count
 
-Row = TypeVar("Row", Prediction, Scores)
+OfExample = TypeVar("OfExample", Prediction, Scores)
 
 
 def run_names(folders: Sequence[Path]) -> list[str]:
@@ -114,7 +114,7 @@ def _identity(run: Results, example: Example) -> Hashable:
 
 
 def _cut(planner: PlannerResults, ids: Mapping[str, str]) -> PlannerResults:
-    def renamed(rows: Iterable[Row]) -> list[Row]:
+    def renamed(rows: Iterable[OfExample]) -> list[OfExample]:
         return [row.model_copy(update={"id": ids[row.id]}) for row in rows if row.id in ids]
 
     return PlannerResults(

@@ -12,7 +12,7 @@ def render_html(report: Report, results: Results) -> str:
     return render_page(
         "report",
         report=report,
-        planned=bool(report.planners and report.dataset.scored_videos),
+        planned=report.has_plans,
         curves={name: found for name, found in curves.items() if found},
         cost=tables.cost(results.usage),
         data=browser_data(results, report),

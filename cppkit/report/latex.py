@@ -31,7 +31,7 @@ def render_latex(report: Report) -> str:
     comments = [r"Needs \usepackage{booktabs}.", coverage, *remarks.caveats(report)]
     comments += [f"{name}: {info.signature}" for name, info in report.metrics.items()]
     blocks = ["\n".join(f"% {printable(comment)}" for comment in comments)]
-    if report.planners and report.dataset.scored_videos:
+    if report.has_plans:
         blocks.append(_table(tables.leaderboard(report), f"{remarks.legend(report)} {coverage}"))
     if report.ranking and len(report.planners) > 1:
         blocks.append(_table(tables.paired_tests(report, report.ranking.metric), remarks.TESTS))

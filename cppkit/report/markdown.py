@@ -21,14 +21,13 @@ def escape(text: str) -> str:
 
 def render_markdown(report: Report, usage: Mapping[str, Mapping[str, Usage]] | None = None) -> str:
     blocks = ["# cppkit report", escape(remarks.coverage(report.dataset))]
-    scored = bool(report.planners and report.dataset.scored_videos)
-    if scored:
+    if report.has_plans:
         blocks += _section("Results", tables.leaderboard(report), remarks.legend(report))
     blocks.append(_bullets([*remarks.findings(report), *remarks.caveats(report)]))
     if report.tests:
         blocks += ["## Paired tests", remarks.TESTS]
         blocks += [_table(tables.paired_tests(report, metric)) for metric in report.metrics]
-    if scored and (first := next(iter(report.metrics), None)):
+    if report.has_plans and (first := next(iter(report.metrics), None)):
         blocks += _section(f"{first} by horizon", tables.slices(report, first, "Steps left"))
         blocks += _section(f"{first} by task", tables.slices(report, first, "Task"))
     blocks += _data(report.dataset)

@@ -80,3 +80,7 @@ class Report(Record):
     reference: Literal["generic", "customized"] = "generic"
     seed: int = 0
     notes: list[str] = []
+
+    @property
+    def has_plans(self) -> bool:
+        return bool(self.planners and self.dataset.scored_videos)

@@ -77,3 +77,9 @@ def test_only_failures_that_may_pass_are_asked_again(kind, calls):
     chat = FakeChat(replies=[Failure(kind=kind, message="")])
     assert ask(chat, [QUESTION], number)[0].kind == kind
     assert len(chat.requests) == calls
+
+
+def test_what_is_no_request_keeps_its_place_and_takes_no_call():
+    chat, failure = FakeChat(replies=["2"]), Failure(kind="unreadable", message="known already")
+    assert ask(chat, [7, QUESTION, failure], number) == [7, 2, failure]
+    assert len(chat.requests) == 1

@@ -25,9 +25,7 @@ class KeywordRater(Component):
         "and no language model applied the rubric."
     )
 
-    @property
-    def batch_hint(self) -> int:
-        return BATCH
+    batch_hint: ClassVar[int] = BATCH
 
     def rate(self, cases: Sequence[Case]) -> list[float]:
         return [1 + 4 * fit for fit in self._fits(cases)]

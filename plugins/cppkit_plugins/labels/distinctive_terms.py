@@ -98,9 +98,7 @@ class DistinctiveTerms(Component):
     )
     _corpus: Corpus | None = PrivateAttr(default=None)
 
-    @property
-    def batch_hint(self) -> int:
-        return 512
+    batch_hint: ClassVar[int] = 512
 
     def with_corpus(self, videos: Sequence[Video]) -> Self:
         extractor = self.model_copy()

@@ -1,6 +1,7 @@
 """The customizer for steps that people already wrote for each video."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from cppkit import Component, Customization, CustomizeRequest, Registries, TailoredStep, hookimpl
 from cppkit.text import mentions
@@ -9,9 +10,7 @@ from cppkit.text import mentions
 class ReferenceCustomizer(Component):
     """Keeps a video's steps as they are. A step serves the keywords that it mentions."""
 
-    @property
-    def batch_hint(self) -> int:
-        return 512
+    batch_hint: ClassVar[int] = 512
 
     def customize(self, requests: Sequence[CustomizeRequest]) -> list[Customization]:
         return [Customization(steps=_tagged(request)) for request in requests]

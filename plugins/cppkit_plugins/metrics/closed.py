@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from typing import ClassVar
 
 from cppkit import Case, Component
 from cppkit.text import same_text
@@ -9,9 +10,7 @@ from cppkit_plugins._scoring import BATCH
 
 
 class ClosedMetric(Component):
-    @property
-    def batch_hint(self) -> int:
-        return BATCH
+    batch_hint: ClassVar[int] = BATCH
 
     def score(self, cases: Sequence[Case]) -> list[float | None]:
         return [

@@ -14,9 +14,7 @@ from cppkit_plugins._scoring import BATCH
 class KeywordCoverage(Component):
     """The share of the keywords that the plan mentions, inflections allowed. Needs no model."""
 
-    @property
-    def batch_hint(self) -> int:
-        return BATCH
+    batch_hint: ClassVar[int] = BATCH
 
     def score(self, cases: Sequence[Case]) -> list[float | None]:
         return [
@@ -30,9 +28,7 @@ class KeywordCoverage(Component):
 class WishesKept(Component):
     """The share of the keywords that the plan meets: "no dairy" by using none. Needs no model."""
 
-    @property
-    def batch_hint(self) -> int:
-        return BATCH
+    batch_hint: ClassVar[int] = BATCH
 
     @property
     def shipped_files(self) -> list[Path]:

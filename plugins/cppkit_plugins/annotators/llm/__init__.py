@@ -74,15 +74,12 @@ class LLMAnnotator(Component):
 
     def annotate(self, videos: Sequence[Video]) -> list[Annotation | Failure]:
         prepared = [self._sampled(video) for video in videos]
-        usable = [item for item in prepared if isinstance(item, SampledVideo)]
-        if self._method == "captions":
-            captioner = Captioner(
-                self.chat, self.encoder, self.caption_prompt, self.task_prompt, self.same_step
-            )
-            answers = iter([captioner.annotate(sampled) for sampled in usable])
-        else:
-            answers = iter(annotate_whole(self.chat, self.prompt, usable))
-        return [next(answers) if isinstance(item, SampledVideo) else item for item in prepared]
+        if self._method != "captions":
+            return annotate_whole(self.chat, self.prompt, prepared)
+        captioner = Captioner(
+            self.chat, self.encoder, self.caption_prompt, self.task_prompt, self.same_step
+        )
+        return [captioner.annotate(s) if isinstance(s, SampledVideo) else s for s in prepared]
 
     @property
     def _method(self) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 from pydantic import BaseModel, ConfigDict
 
@@ -38,10 +39,11 @@ class TimedSteps(BaseModel):
 
 
 def annotate_whole(
-    chat: ChatModel, prompt: Path, videos: Sequence[SampledVideo]
+    chat: ChatModel, prompt: Path, videos: Sequence[SampledVideo | Annotation | Failure]
 ) -> list[Annotation | Failure]:
-    requests = [_request(prompt, sampled) for sampled in videos]
-    return ask(chat, requests, lambda index, reply: _annotation(videos[index], reply))
+    """What is no video is a result already."""
+    asked = [_request(prompt, each) if isinstance(each, SampledVideo) else each for each in videos]
+    return ask(chat, asked, lambda at, reply: _annotation(cast(SampledVideo, videos[at]), reply))
 
 
 def _request(prompt: Path, sampled: SampledVideo) -> ChatRequest:

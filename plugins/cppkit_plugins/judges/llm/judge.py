@@ -9,6 +9,7 @@ from pydantic import Field
 from cppkit import (
     Case,
     ChatModel,
+    ChatRequest,
     Comparison,
     Component,
     Failure,
@@ -54,36 +55,37 @@ class LLMJudge(Component):
         return [*shots.TEMPLATES, *(shots.shipped(self.few_shot, k) for k in ("steps", "ratings"))]
 
     def match(self, cases: Sequence[Case]) -> list[Matches | Failure]:
-        asked = [case for case in cases if case.reference and case.plan]
-        requests = []
-        for case in asked:
-            # A repeated step is asked about once, so that it cannot get two verdicts.
-            reference, plan = _distinct(case.reference), _distinct(case.plan)
-            question = shots.question(case.task, reference=reference, plan=plan)
-            limit = VERDICT_TOKENS + len(reference) * (30 + 2 * len(plan))
-            requests.append(shots.request(self._matching, question, Matching, limit))
-        found = iter(ask(self.chat, requests, lambda i, r: _matches(asked[i], r), self.attempts))
-        return [next(found) if c.reference and c.plan else Matches(pairs=[]) for c in cases]
+        asked = [self._to_match(case) for case in cases]
+        return ask(self.chat, asked, lambda at, reply: _matches(cases[at], reply), self.attempts)
 
     def rate(self, cases: Sequence[Case]) -> list[float | Failure]:
-        questions = (
-            shots.question(c.task, c.keywords, plan=c.plan) for c in cases if c.plan and c.keywords
-        )
-        requests = [shots.request(self._rating, q, Rating, VERDICT_TOKENS) for q in questions]
-        found = iter(ask(self.chat, requests, lambda _, reply: _rating(reply), self.attempts))
-        unrated = Failure(message="A plan without keywords cannot be rated.")
-        return [unrated if not c.keywords else next(found) if c.plan else 1.0 for c in cases]
+        return ask(self.chat, [self._to_rate(case) for case in cases], _rating, self.attempts)
 
     def prefer(self, comparisons: Sequence[Comparison]) -> list[Preference | Failure]:
-        plain = [_plain_preference(each) for each in comparisons]
-        questions = (
-            shots.question(each.task, each.keywords, plan_a=each.a, plan_b=each.b)
-            for each, known in zip(comparisons, plain, strict=True)
-            if known is None
-        )
-        requests = [shots.request(self._choosing, q, Choice, VERDICT_TOKENS) for q in questions]
-        found = iter(ask(self.chat, requests, lambda _, reply: _choice(reply), self.attempts))
-        return [known or next(found) for known in plain]
+        return ask(self.chat, [self._to_pick(each) for each in comparisons], _choice, self.attempts)
+
+    # Each of these gives a request, or the verdict where that takes no model.
+
+    def _to_match(self, case: Case) -> ChatRequest | Matches:
+        if not (case.reference and case.plan):
+            return Matches(pairs=[])
+        # A repeated step is asked about once, so that it cannot get two verdicts.
+        reference, plan = _distinct(case.reference), _distinct(case.plan)
+        question = shots.question(case.task, reference=reference, plan=plan)
+        limit = VERDICT_TOKENS + len(reference) * (30 + 2 * len(plan))
+        return shots.request(self._matching, question, Matching, limit)
+
+    def _to_rate(self, case: Case) -> ChatRequest | float | Failure:
+        if not case.keywords:
+            return Failure(message="A plan without keywords cannot be rated.")
+        question = shots.question(case.task, case.keywords, plan=case.plan)
+        return shots.request(self._rating, question, Rating, VERDICT_TOKENS) if case.plan else 1.0
+
+    def _to_pick(self, each: Comparison) -> ChatRequest | Preference:
+        if each.a == each.b or not (each.a and each.b):
+            return "tie" if each.a == each.b else "a" if each.a else "b"
+        question = shots.question(each.task, each.keywords, plan_a=each.a, plan_b=each.b)
+        return shots.request(self._choosing, question, Choice, VERDICT_TOKENS)
 
     @cached_property
     def _matching(self) -> str:
@@ -130,19 +132,12 @@ def _matches(case: Case, reply: Reply) -> Matches:
     )
 
 
-def _rating(reply: Reply) -> float:
+def _rating(_: int, reply: Reply) -> float:
     return float(Rating.model_validate(find_json(reply.text)).rating)
 
 
-def _choice(reply: Reply) -> Preference:
+def _choice(_: int, reply: Reply) -> Preference:
     return Choice.model_validate(find_json(reply.text)).better
-
-
-def _plain_preference(comparison: Comparison) -> Preference | None:
-    """The verdict where it takes no model."""
-    if comparison.a == comparison.b:
-        return "tie"
-    return "a" if not comparison.b else "b" if not comparison.a else None
 
 
 def _matched(shot: StepShot) -> str:

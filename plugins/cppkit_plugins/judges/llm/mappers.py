@@ -12,6 +12,7 @@ from cppkit import (
     Case,
     ChatJudge,
     ChatModel,
+    ChatRequest,
     Component,
     Failure,
     Judge,
@@ -58,21 +59,14 @@ class _LLMMapper(Component):
         return [shots.shipped(self.few_shot or lent, "steps"), *shots.TEMPLATES]
 
     def map(self, cases: Sequence[Case]) -> list[StepMap | Failure]:
-        asked = [case for case in cases if case.reference and case.plan]
-        requests = [
-            shots.request(
-                self._instructions,
-                shots.question(case.task, reference=case.reference, plan=case.plan),
-                Picks,
-                max_tokens=100 + 30 * len(case.reference),
-            )
-            for case in asked
-        ]
-        found = iter(ask(self._chat, requests, lambda i, r: self._read(asked[i], r), self.attempts))
-        return [
-            next(found) if c.reference and c.plan else StepMap(taken=[None] * len(c.reference))
-            for c in cases
-        ]
+        asked = [self._request(case) for case in cases]
+        return ask(self._chat, asked, lambda at, reply: self._read(cases[at], reply), self.attempts)
+
+    def _request(self, case: Case) -> ChatRequest | StepMap:
+        if not (case.reference and case.plan):
+            return StepMap(taken=[None] * len(case.reference))
+        question = shots.question(case.task, reference=case.reference, plan=case.plan)
+        return shots.request(self._instructions, question, Picks, 100 + 30 * len(case.reference))
 
     @property
     def _chat(self) -> ChatModel:

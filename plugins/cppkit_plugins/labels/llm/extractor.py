@@ -78,11 +78,11 @@ class LLMExtractor(Labeller):
                 "Some videos have nothing to show the model, so their keywords are guessed from "
                 "the steps alone. Set the extractor's `source` to `text` if that is meant."
             )
-        usable = [(v, m) for v, m in zip(videos, shown, strict=True) if not isinstance(m, Failure)]
-        requests = [self._request(video, media) for video, media in usable]
-        answers = ask(self.chat, requests, lambda i, r: self._parse(usable[i][0], r), self.attempts)
-        found = iter(answers)
-        return [media if isinstance(media, Failure) else next(found) for media in shown]
+        asked = [
+            media if isinstance(media, Failure) else self._request(video, media)
+            for video, media in zip(videos, shown, strict=True)
+        ]
+        return ask(self.chat, asked, lambda at, r: self._parse(videos[at], r), self.attempts)
 
     @cached_property
     def _warn_once(self) -> Callable[[str], None]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from tenacity import RetryCallState, Retrying, retry_if_exception, wait_random_exponential
 
-from cppkit import ChatRequest, Clip, CppkitError, Failure, InputError, Reply, meter, monitor
+from cppkit import ChatRequest, CppkitError, Failure, InputError, Reply, meter, monitor
 from cppkit_plugins.models.litellm_chat.answers import Answer
 from cppkit_plugins.models.litellm_chat.content import Content
 from cppkit_plugins.models.litellm_chat.faults import MAX_DELAY, PASSING, Fault
@@ -53,7 +53,7 @@ class Client:
             return Failure(kind="media", message=error.message)
         except Fault as error:
             fault = error
-        return self._give_up(fault, _has_video(request))
+        return self._give_up(fault, request.has_video)
 
     def _try(self, request: ChatRequest, content: Content, stopped: threading.Event) -> Answer:
         """A stream where a hook needs one. If the server turns that down, a whole response."""
@@ -117,7 +117,7 @@ class Client:
         except InputError:
             raise
         except Exception as error:
-            fault = Fault(error, self._key, _has_video(request))
+            fault = Fault(error, self._key, request.has_video)
         if fault.cause != "parameter" or fault.parameter not in parameters:
             raise fault  # outside the `except`, so that no traceback shows the original error
         self._profile.refused.add(fault.parameter)
@@ -177,7 +177,3 @@ def _fault(state: RetryCallState) -> Fault:
     fault = state.outcome and state.outcome.exception()
     assert isinstance(fault, Fault)
     return fault
-
-
-def _has_video(request: ChatRequest) -> bool:
-    return any(isinstance(part, Clip) for message in request.messages for part in message.parts)

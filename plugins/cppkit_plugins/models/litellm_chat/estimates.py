@@ -16,7 +16,7 @@ REPLY_SHARE = 1 / 3  # token limits leave about this much room to spare
 
 def estimate(profile: Profile, request: ChatRequest, reply: str | None = None) -> Usage:
     sent = MESSAGE_TOKENS * len(request.messages)
-    for part in (part for message in request.messages for part in message.parts):
+    for part in request.parts:
         if isinstance(part, Picture):
             sent += PICTURE_TOKENS
         elif isinstance(part, Clip):

@@ -9,7 +9,6 @@ from pydantic import Field
 
 from cppkit import (
     ChatRequest,
-    Clip,
     Failure,
     Picture,
     Registries,
@@ -64,7 +63,7 @@ class TransformersChat(CachedChat):
     def expected_usage(self, request: ChatRequest) -> Usage:
         if _refusal(request):
             return Usage()
-        parts = [part for message in request.messages for part in message.parts]
+        parts = request.parts
         text = sum(len(part) for part in parts if isinstance(part, str)) // CHARACTERS_A_TOKEN
         pictures = sum(isinstance(part, Picture) for part in parts) * TOKENS_A_PICTURE
         return Usage(calls=1, input_tokens=text + pictures, output_tokens=request.max_tokens)
@@ -109,7 +108,7 @@ class TransformersChat(CachedChat):
 
 
 def _refusal(request: ChatRequest) -> Failure | None:
-    if any(isinstance(part, Clip) for message in request.messages for part in message.parts):
+    if request.has_video:
         return Failure(message="a transformers model takes pictures, not video")
     return None if request.messages else Failure(message="the request has no message")
 

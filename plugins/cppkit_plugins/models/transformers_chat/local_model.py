@@ -111,15 +111,15 @@ class LocalModel:
                 yield from zip(group, done, strict=True)
 
     def _encode(self, request: ChatRequest) -> _Encoded | Failure:
-        parts = [part for message in request.messages for part in message.parts]
-        pictures = [part.path for part in parts if isinstance(part, Picture)]
+        pictures = [part.path for part in request.parts if isinstance(part, Picture)]
         if pictures and not self._sees:
             raise InputError(
                 f"The model {self._name} reads text only, and was given a picture.",
                 "Choose an image-text model. To plan with this one, use describe-then-plan.",
             )
         too_long = Failure(message=f"the prompt exceeds the model's {self._context:,} tokens")
-        if sum(len(part) for part in parts if isinstance(part, str)) > self._longest:
+        longest = self._context * LONGEST_TOKEN
+        if sum(len(part) for part in request.parts if isinstance(part, str)) > longest:
             return too_long
         try:
             text = prompt_text(request, self._processor, self._tokenizer)
@@ -140,10 +140,6 @@ class LocalModel:
             watch=_after(request.prefill, request.watch),
         )
         return _Encoded(prompt, text, pictures)
-
-    @property
-    def _longest(self) -> int:
-        return self._context * LONGEST_TOKEN
 
     def _tokens(self, text: str, pictures: list[Path]) -> tuple[list[int], list[torch.Tensor]]:
         if self._vision is None:
