@@ -26,29 +26,33 @@ def load_pretrained(loader: Any, model: str | Path, **options: Any) -> Any:
     # Else transformers has a bot open a pull request on a model that lacks safetensors.
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
     name, kind = str(model), loader.__name__
-    options = {"trust_remote_code": False, **options}
-    # Without these files the libraries do not fail: they make up a pooling, or an empty vocabulary.
+    is_encoder = kind == "SentenceTransformer"
+    has_weights = is_encoder or kind.startswith("AutoModel") or issubclass(loader, PreTrainedModel)
+
+    def load(local: bool) -> Any:
+        # transformers does not pass local_files_only on to its search for an adapter.
+        weights = {"use_safetensors": True, "adapter_kwargs": {"local_files_only": local}}
+        safe = {"model_kwargs": weights} if is_encoder else weights if has_weights else {}
+        given = {"local_files_only": local, "trust_remote_code": False, **safe, **options}
+        return getattr(loader, "from_pretrained", loader)(name, **given)
+
+    # Without these files the libraries do not fail: they make up a vocabulary, or a pooling.
     needs = ["tokenizer.json"] if re.search("Tokenizer|(?<!Image)Processor", kind) else []
-    if kind == "SentenceTransformer":
-        needs = ["tokenizer.json", "modules.json"]
-        options["model_kwargs"] = {"use_safetensors": True}
-    elif kind.startswith("AutoModel") or issubclass(loader, PreTrainedModel):
-        options["use_safetensors"] = True
-    load = getattr(loader, "from_pretrained", loader)
+    needs += ["tokenizer.json", "modules.json"] if is_encoder else []
     unfinished = cache_dir() / "downloads" / digest(name, kind)
     try:
         with quiet():
             if Path(name).is_dir():
-                return load(name, **options)
+                return load(local=False)  # an adapter's folder may name a model to download
             if not unfinished.exists() and all(
                 isinstance(try_to_load_from_cache(name, file), str) for file in needs
             ):
                 with suppress(OSError, ValueError, TypeError):  # some file is not in the cache
-                    return load(name, local_files_only=True, **options)
-            if options.keys() & {"use_safetensors", "model_kwargs"}:
+                    return load(local=True)
+            if has_weights:
                 monitor().notice(f"Downloading {name}, once.")
             unfinished.mkdir(parents=True, exist_ok=True)
-            loaded = load(name, **options)
+            loaded = load(local=False)
     except Exception as error:  # the hub's client lets its HTTP library's errors through
         if is_out_of_memory(error):  # the callers have advice for that
             raise

@@ -3,6 +3,7 @@ import json
 import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -73,6 +74,12 @@ def hub(folder, tmp_path, monkeypatch):
     state.close()
 
 
+def as_hf_download_leaves_it(hub):
+    """That command keeps no record of the files that a model does not have."""
+    shutil.rmtree(next(Path(constants.HF_HUB_CACHE).glob("*/.no_exist")))
+    hub.log.clear()
+
+
 def test_a_mirror_that_cannot_list_gives_the_model_with_a_notice_and_no_pickle(hub, folder):
     said = []
 
@@ -91,7 +98,7 @@ def test_a_mirror_that_cannot_list_gives_the_model_with_a_notice_and_no_pickle(h
 @pytest.mark.parametrize("offline", [False, True])
 def test_a_cached_model_needs_no_request(hub, monkeypatch, offline):
     before = load_processor(NAME)("stir"), load_model(NAME, "cpu").lm_head.weight.tolist()
-    hub.log.clear()
+    as_hf_download_leaves_it(hub)
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", offline)
     assert (load_processor(NAME)("stir"), load_model(NAME, "cpu").lm_head.weight.tolist()) == before
     assert hub.log == []
@@ -109,7 +116,7 @@ def test_an_encoder_keeps_its_own_pooling_when_only_its_transformer_was_cached(h
     load_pretrained(AutoModel, NAME)
     load_pretrained(AutoTokenizer, NAME)
     assert len(SentenceEncoder(model=NAME, device="cpu").embed(["stir"])[0]) == 64
-    hub.log.clear()
+    as_hf_download_leaves_it(hub)
     assert len(SentenceEncoder(model=NAME, device="cpu").embed(["stir"])[0]) == 64
     assert hub.log == []
 
