@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 
-def inert(text: str, tokenizer: Any) -> str:
+def escape_tokens(text: str, tokenizer: Any) -> str:
     """The text with a zero-width space inside each `<image>`, `<|im_end|>` and the like."""
     return _control_tokens(tokenizer).sub(lambda first: f"{first[0]}\N{ZERO WIDTH SPACE}", text)
 

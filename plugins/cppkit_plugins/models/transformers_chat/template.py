@@ -5,7 +5,7 @@ from typing import Any
 from jinja2 import TemplateError
 
 from cppkit import ChatRequest, Message
-from cppkit_plugins._hf.tokens import inert
+from cppkit_plugins._hf.tokens import escape_tokens
 
 # Some templates tell the model today's date, which would change its replies from day to day.
 FIXED_DATE = "{% macro strftime_now(format) %}1 January 2026{% endmacro %}"
@@ -24,7 +24,7 @@ def prompt_text(request: ChatRequest, processor: Any, tokenizer: Any) -> str:
         text = _rendered([merged, *rest[1:]], processor, tokenizer)
     if request.prefill and not text[-1:].isspace():
         text += " "  # as after "ASSISTANT:"
-    return text + inert(request.prefill, tokenizer)
+    return text + escape_tokens(request.prefill, tokenizer)
 
 
 def _rendered(messages: list[Message], processor: Any, tokenizer: Any) -> str:
@@ -35,9 +35,9 @@ def _rendered(messages: list[Message], processor: Any, tokenizer: Any) -> str:
             if not isinstance(part, str):
                 parts.append({"type": "image"})
             elif parts and "text" in parts[-1]:
-                parts[-1]["text"] += f"\n\n{inert(part, tokenizer)}"
+                parts[-1]["text"] += f"\n\n{escape_tokens(part, tokenizer)}"
             else:
-                parts.append({"type": "text", "text": inert(part, tokenizer)})
+                parts.append({"type": "text", "text": escape_tokens(part, tokenizer)})
         # An image-text template drops a plain string, and a text template cannot read a list.
         is_text = processor is tokenizer
         content = "".join(part["text"] for part in parts) if is_text else parts

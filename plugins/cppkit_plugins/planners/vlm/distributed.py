@@ -4,8 +4,7 @@ Rank 0 runs the pipeline. It sends each call that it makes to the others, and al
 """
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
@@ -24,7 +23,7 @@ class ProcessGroup:
     rank: int = 0
     world_size: int = 1
     gloo: Any = None  # carries Python objects, beside the default group that carries gradients
-    out_of_sync: bool = False
+    out_of_sync: bool = False  # a call on all ranks has begun here, and not ended
 
     @property
     def is_main(self) -> bool:
@@ -48,14 +47,6 @@ class ProcessGroup:
         if self.world_size > 1:
             _distributed().broadcast_object_list(box, src=0, group=self.gloo)
         return box[0]
-
-    @contextmanager
-    def on_all_ranks(self, planner: Any, method: str, *arguments: Any) -> Iterator[None]:
-        """Have the other ranks call a method, while the block makes the same call here."""
-        self.broadcast((planner, method, arguments))
-        self.out_of_sync = True
-        yield
-        self.out_of_sync = False
 
     def follow(self) -> None:
         current: Any = None

@@ -1,10 +1,10 @@
 """The planners. They import torch only once they are put to work."""
 
 import gc
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from cppkit import Example, Failure, InputError, Plan, Query
 from cppkit_plugins._hf.memory import explaining_memory
@@ -15,6 +15,8 @@ from cppkit_plugins.planners.vlm.training.judging import rehearse_judge
 if TYPE_CHECKING:
     from cppkit_plugins.planners.vlm.backbone import Backbone
 
+T = TypeVar("T")
+
 
 class VLM(Settings):
     """Any image-text model in transformers, as it comes or fine-tuned on the training examples."""
@@ -24,10 +26,7 @@ class VLM(Settings):
         return 64 * world_size()
 
     def plan(self, queries: Sequence[Query]) -> list[Plan | Failure]:
-        with process_group(self.device).on_all_ranks(
-            self._for_other_ranks(), "plan_share", queries
-        ):
-            return self.plan_share(queries)
+        return self._on_all_ranks(self.plan_share, queries)
 
     def fit(self, train: Sequence[Example], validation: Sequence[Example], workdir: Path) -> Self:
         if self.train is None:
@@ -37,9 +36,7 @@ class VLM(Settings):
                 "There are no training examples to fine-tune on.",
                 "Give the data set a training split, or set `train: null` to plan zero-shot.",
             )
-        work = train, validation, workdir.absolute()
-        with process_group(self.device).on_all_ranks(self._for_other_ranks(), "fit_share", *work):
-            weights = self.fit_share(*work)
+        weights = self._on_all_ranks(self.fit_share, train, validation, workdir.absolute())
         trained = {"train": None, "weights": weights, "prompt": weights / "prompt.jinja"}
         return self.model_copy(update=trained)
 
@@ -90,13 +87,19 @@ class VLM(Settings):
 
         return Backbone.load(self, process_group(self.device).device)
 
-    def _for_other_ranks(self) -> Self:
-        """Only rank 0 asks the judge, which may hold things that cannot be sent."""
-        if not (self.train and self.train.customization_loss):
-            return self.model_copy()
-        loss = self.train.customization_loss.model_copy(update={"judge": None})
-        train = self.train.model_copy(update={"customization_loss": loss})
-        return self.model_copy(update={"train": train})
+    def _on_all_ranks(self, method: Callable[..., T], *arguments: object) -> T:
+        sent = self.model_copy()
+        if self.train and self.train.customization_loss:
+            # Only rank 0 asks the judge, which may hold things that cannot be sent.
+            loss = self.train.customization_loss.model_copy(update={"judge": None})
+            train = self.train.model_copy(update={"customization_loss": loss})
+            sent = self.model_copy(update={"train": train})
+        group = process_group(self.device)
+        group.broadcast((sent, method.__name__, arguments))  # to the other ranks, in `follow`
+        group.out_of_sync = True
+        result = method(*arguments)
+        group.out_of_sync = False
+        return result
 
 
 class Llava15(VLM):

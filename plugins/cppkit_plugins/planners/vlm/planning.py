@@ -15,7 +15,7 @@ from cppkit.wishes import checked, read_wish
 from cppkit_plugins._hf.decoding import Decoder
 from cppkit_plugins._hf.generating import generate
 from cppkit_plugins._hf.prompts import Completion, Prompt, end_tokens
-from cppkit_plugins._hf.tokens import inert
+from cppkit_plugins._hf.tokens import escape_tokens
 from cppkit_plugins._hf.vision import Features
 from cppkit_plugins.planners.vlm.backbone import Backbone
 from cppkit_plugins.planners.vlm.samples import Sample
@@ -122,5 +122,5 @@ def _boosting(
 def _spelling(keyword: str, tokenizer: Any) -> list[tuple[str, int]]:
     """Each token of the keyword in mid-sentence, after the text of those before it."""
     before = tokenizer.encode("a", add_special_tokens=False)
-    ids = tokenizer.encode(f"a {inert(keyword, tokenizer)}", add_special_tokens=False)
+    ids = tokenizer.encode(f"a {escape_tokens(keyword, tokenizer)}", add_special_tokens=False)
     return [(tokenizer.decode(ids[:at])[1:], ids[at]) for at in range(len(before), len(ids))]

@@ -10,7 +10,7 @@ from PIL import Image
 from cppkit import InputError, Query
 from cppkit.media import open_image
 from cppkit.text import format_plan, plan_prompt
-from cppkit_plugins._hf.tokens import inert
+from cppkit_plugins._hf.tokens import escape_tokens
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Preprocessor:
 
     def sample(self, query: Query, *plans: Sequence[str], label_wins: bool = True) -> Sample:
         request = plan_prompt(query.task, query.keywords, self._template, done=query.done)
-        request = inert(request, self._tokenizer)
+        request = escape_tokens(request, self._tokenizer)
         parts = [{"type": "image"}] * bool(query.image) + [{"type": "text", "text": request}]
         text = self._processor.apply_chat_template(
             [{"role": "user", "content": parts}], add_generation_prompt=True, tokenize=False
@@ -75,7 +75,7 @@ class Preprocessor:
 
     def _answer(self, text: str, prompt: list[int], plan: Sequence[str]) -> list[int]:
         gap = "" if text[-1].isspace() else " "
-        reply = gap + inert(format_plan(plan), self._tokenizer)
+        reply = gap + escape_tokens(format_plan(plan), self._tokenizer)
         # SentencePiece reads a text's start differently, so the reply is read after its prompt.
         whole = self._ids(text + reply)
         if whole[: len(prompt)] != prompt:

@@ -25,14 +25,16 @@ class Frame:
     features: Features | None
     prefix: list[int]
     samples: list[Sample]
-    leads: list[list[int]]  # what each sample's prompt has after the prefix
+    suffixes: list[list[int]]  # what each sample's prompt has after the prefix
 
     def branches(self) -> Iterator[tuple[list[int], list[int]]]:
-        for sample, lead in zip(self.samples, self.leads, strict=True):
-            yield from ((lead, answer) for answer in sample.answers)
+        for sample, suffix in zip(self.samples, self.suffixes, strict=True):
+            yield from ((suffix, answer) for answer in sample.answers)
 
     def __len__(self) -> int:
-        return len(self.prefix) + sum(len(lead) + len(answer) for lead, answer in self.branches())
+        return len(self.prefix) + sum(
+            len(suffix) + len(answer) for suffix, answer in self.branches()
+        )
 
 
 class SharedPrefix(Scorer):
@@ -59,8 +61,8 @@ class SharedPrefix(Scorer):
             start, lengths = len(frame.prefix), []
             ids += frame.prefix
             positions += range(start)
-            for lead, answer in frame.branches():
-                branch = lead + answer[:-1]  # nothing is predicted from the end token
+            for suffix, answer in frame.branches():
+                branch = suffix + answer[:-1]  # nothing is predicted from the end token
                 ids += branch
                 positions += range(start, start + len(branch))
                 predicting += range(len(ids) - len(answer), len(ids))

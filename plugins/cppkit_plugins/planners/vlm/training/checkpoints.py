@@ -39,8 +39,8 @@ class Checkpoints:
         self._trainer, self._group = trainer, trainer.group
         self._settings = trainer.backbone.settings
         self._state, self._saved = TrainerState(), time.monotonic()
-        lessons = [(e.id, e.task, e.keywords, e.customized) for e in examples]
-        self._keys = self._group.broadcast(training_keys(self._settings, lessons))
+        contents = [(e.id, e.task, e.keywords, e.customized) for e in examples]
+        self._keys = self._group.broadcast(training_keys(self._settings, contents))
         if self._group.is_main:
             for torn in [*workdir.glob(".*.safetensors"), *self.weights.glob(".*")]:
                 torn.unlink()  # what a killed run was writing
