@@ -30,7 +30,6 @@ def fingerprint(component: Any, options: dict[str, Any], digest: Any) -> str:
     return str(digest(found, *entry["files"]) if entry.get("wrapped") else found)
 
 
-@cache
 def _entry(kind: type[BaseModel]) -> tuple[type[BaseModel], dict[str, Any]]:
     for base in kind.__mro__:
         if base.__module__.split(".")[0] in ("cppkit", "cppkit_plugins"):

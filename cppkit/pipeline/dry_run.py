@@ -137,7 +137,8 @@ class _Rehearsal(Work):
             elif _chats(job.component):
                 job.call(items)
             return [NOT_MADE] * len(items)
-        if stand_in := {Extraction: _usual_keywords, Customization: _unchanged}.get(job.result):
+        if job.result in (Extraction, Customization):
+            stand_in: Any = _usual_keywords if job.result is Extraction else _unchanged
             results = zip(items, job.call(items), strict=True)
             return [stand_in(i) if isinstance(found, Failure) else found for i, found in results]
         is_free_metric = job.name and not _chats(job.component)

@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 from cppkit.monitoring import monitor
 from cppkit.records.base import Failure
@@ -35,7 +36,8 @@ def prediction(id_: str, plan: Plan | Failure) -> Prediction:
     if isinstance(plan, Failure):
         return Prediction(id=id_, steps=None, failure=plan)
     steps = [step for step in plan.steps if step.strip()][:MAX_STEPS]
-    return Prediction(id=id_, **plan.model_dump(include=set(Plan.model_fields)) | {"steps": steps})
+    fields: dict[str, Any] = {name: getattr(plan, name) for name in Plan.model_fields}
+    return Prediction(**fields | {"id": id_, "steps": steps})
 
 
 def queries_for(examples: Sequence[Example], probe: Probe | None, seed: int) -> dict[str, Query]:

@@ -152,10 +152,11 @@ class RunFolder:
 
 
 def read_training(folder: Path) -> list[TrainingPoint]:
-    try:
-        return [TrainingPoint.model_validate(row) for row in read_lines(folder / "training.jsonl")]
-    except ValidationError:
-        return []  # a planner's log of another form, which gives no curves
+    points = []
+    for row in read_lines(folder / "training.jsonl"):
+        with suppress(ValidationError):  # a damaged line, or a planner's log of another form
+            points.append(TrainingPoint.model_validate(row))
+    return points
 
 
 def load_results(path: str | Path) -> Results:

@@ -1,6 +1,6 @@
 """Text that many plugins handle: prompts, plans as models write them, and keyword mentions."""
 
-from cppkit.text.cautions import cautions
+from cppkit.text.caution_lines import cautions
 from cppkit.text.keywords import STOP_WORDS, mentions, same_text, stems, words
 from cppkit.text.plans import (
     announcer,

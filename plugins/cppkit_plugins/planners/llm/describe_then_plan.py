@@ -24,6 +24,7 @@ from cppkit import (
     Reply,
     use,
 )
+from cppkit.chat import complete
 from cppkit.files import read_rows
 from cppkit.text import done_prompt, render
 from cppkit_plugins.planners.llm.writing import HERE, Writer, answer
@@ -107,7 +108,7 @@ class DescribeThenPlan(Writer):
             )
             for image, task in frames
         ]
-        replies = self.describer.complete(requests) if requests else []
+        replies = complete(self.describer, requests)
         states = dict(zip(frames, map(_state, replies), strict=True))
         return [states[query.image, query.task] if query.image else "" for query in queries]
 

@@ -18,6 +18,7 @@ from cppkit import (
     Reply,
     monitor,
 )
+from cppkit.chat import complete
 from cppkit.text import (
     announcer,
     cautions,
@@ -89,7 +90,7 @@ class Writer(Component):
             )
             for at, messages in conversations.items()
         ]
-        replies = self.chat.complete(requests) if requests else []
+        replies = complete(self.chat, requests)
         return {
             at: self._plan(queries[at], reply)
             for at, reply in zip(conversations, replies, strict=True)
