@@ -1,6 +1,6 @@
 """Runs the wishes through the default planner, and compares its check with verdicts on its plans.
 
-    python benchmarks/wishes/measure.py development|held-out [--stored]
+    python benchmarks/wishes/measure.py development|held-out|unlisted [--stored]
 
 PART.jsonl has each plan with a model-labelled verdict, made by reading it. A plan that differs from
 the stored one is written there with `kept: null`, to be read and judged. `--stored` plans nothing,
@@ -35,6 +35,7 @@ class Row(Record):
     keywords: list[str]
     plan: Plan
     kept: bool | None = None  # and the essential step is still there
+    sensible: bool = True  # the change is one that a person who knows the task would follow
     why: str = ""
 
 
@@ -68,13 +69,14 @@ def show(name: str, rows: list[Row]) -> None:
     print(
         f"{name}: {len(kept)} of {len(kept) + len(broken)} kept; "
         f"{sum(not is_warned(row) for row in broken)} of {len(broken)} broken with no warning; "
-        f"{sum(map(is_warned, kept))} of {len(kept)} kept with one"
+        f"{sum(map(is_warned, kept))} of {len(kept)} kept with one; "
+        f"{sum(row.sensible for row in kept)} kept in a sensible way"
     )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("part", choices=["development", "held-out"])
+    parser.add_argument("part", choices=["development", "held-out", "unlisted"])
     parser.add_argument("--stored", action="store_true")
     arguments = parser.parse_args()
     text = (HERE / f"{arguments.part}.toml").read_text()

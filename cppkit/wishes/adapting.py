@@ -10,6 +10,7 @@ from cppkit.wishes.checking import breaches, echoes, is_used
 from cppkit.wishes.finding import Mention, find
 from cppkit.wishes.knowledge import key, knowledge, phrases
 from cppkit.wishes.reading import Wish
+from cppkit.wishes.spans import Span
 from cppkit.wishes.substitutes import NOTHING, substitutes
 from cppkit.wishes.supplies import with_supplies_named
 
@@ -21,7 +22,6 @@ _ADDING = re.compile(
     r"\b(?:add|sprinkle|garnish|top|season|serve|mix|stir|fold|toss)\b[^.]*$", re.I
 )
 _MOST_EDITS = 40  # of one step
-Span = tuple[int, int]
 
 
 def adapted(plan: Plan, wishes: Sequence[Wish], task: str, supplies: Sequence[str] = ()) -> Plan:

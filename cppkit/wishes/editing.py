@@ -5,14 +5,15 @@ import re
 from cppkit.text import STOP_WORDS, words
 from cppkit.wishes.knowledge import key, knowledge
 
-_NUMBER = r"(?:\d[\d/.,-]*|[¼½¾⅓⅔]|one|two|three|four|five|six|half(?: an?| the)?)"
+_NUMBER = r"(?:\d[\d/.,-]{0,8}|[¼½¾⅓⅔]|one|two|three|four|five|six|half(?: an?| the)?)"
 _UNIT = (
     r"(?:g|kg|ml|l|oz|lbs?|tsp|tbsp?|(?:tea|table)spoons?|cups?|cloves?|pinch(?:es)?|dash|splash"
     r"|bit|handful|knob|sprigs?|bunch|heads?|pieces?|slices?|drops?|few|little|couple|lots|rest)"
 )
 _DETERMINER = r"(?:the|an?|some|your|any|each|all(?: of)? the)"
 _AMOUNT = re.compile(
-    rf"(?:\b{_DETERMINER} )?(?:(?<!\w){_NUMBER} ?)*(?:(?<![a-z]){_UNIT}\.? )?(?:\bof )?(?:the )?$",
+    rf"(?:\b{_DETERMINER} )?(?:(?<!\w){_NUMBER} ?){{0,3}}"
+    rf"(?:(?<![a-z]){_UNIT}\.? )?(?:\bof )?(?:the )?$",
     re.I,
 )
 _PLACE = r"(?:to|into|in|on|onto|over|at|for|from|until|till|through|about|so|as|if|while|by)"

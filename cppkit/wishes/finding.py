@@ -1,45 +1,19 @@
 """Where a text calls for a thing, or for one that belongs to it."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from cppkit.wishes.knowledge import Group, Key, Knowledge, key, knowledge
+from cppkit.wishes.negation import REACH, is_negated
+from cppkit.wishes.spans import WORD, PhraseSet
 
 Role = Literal["kind", "hidden", "mixture", "action"]
-_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
-_CLAUSE_START = re.compile(r"[.;!?]\s|\bthen\b")
-_CLAUSE_END = re.compile(r"[.,;!?]\s|\b(?:then|while|or)\b")
 _BEFORE_VERB = re.compile(r"(?:^|[.;:!]|\b(?:then|now|first|next|finally|\w+ly),?)\W*$", re.I)
-_AFTER_NOUN = ("and", "or", "is", "are", "can", "should", "to", "of", "as")
 _AFTER_VERB = re.compile(r"\s+(?:the|it|them|each|both|your)\b", re.I)
-_FILLER = (
-    r"(?:the|an?|any|some|of|\d\S*|cups?|tbsp|tsp|use|using|add|adding|need|for|to|regular|usual"
-    r"|normal|real|ordinary|traditional|cow's|dairy|wheat|grated|shredded|chopped|sour|heavy|whole"
-    r"|electric|power|contains?|containing)"
-)
-# Only fillers may stand between: "without burning the butter" does call for butter.
-_REPLACED = (
-    r"instead of|in place of|rather than"
-    r"|(?:substitut\w+|alternatives?)(?: [\w-]+){0,4} (?:for|to)"
-)
-_REFUSED = (
-    r"(?<!until )(?<!sure )no|not|never|without|skip\w*|omit\w*|avoid\w*|leav\w+ (?:out|off)"
-    r"|free (?:of|from)|do ?n.t(?: have)?|not have|allerg\w+ to"
-)
-_REFUSAL = re.compile(rf"\b(?:(?P<swap>{_REPLACED})|{_REFUSED})[ -]", re.I)
-_NEGATION = re.compile(rf"{_REFUSAL.pattern}(?:{_FILLER} )*$", re.I)
-_SUBSTITUTE = re.compile(
-    rf"\b(?:(?P<ambiguous>substitut)|replac|swap)\w* (?:out )?(?:{_FILLER} )*$", re.I
-)
-_NEGATED_AFTER = re.compile(
-    r"[ -](?:free\b(?![ -]range)|substitutes?\b|alternatives?\b|replace(?:r|ments?)\b|allerg)", re.I
-)
-_STILL_THERE = re.compile(r"\s+(?:remains?|is (?:left|visible)|lumps?|streaks?|shells?|gets?)\b")
-_LINK = re.compile(r",? (?:and|or|nor) |, |/")
-_REACH = 80  # characters before a word that can change its sense
+_AFTER_NOUN = ("and", "or", "is", "are", "can", "should", "to", "of", "as")
 
 
 class Mention(NamedTuple):
@@ -49,44 +23,20 @@ class Mention(NamedTuple):
     role: Role
     verb: bool  # "butter the pan"
     groups: tuple[str, ...]  # from the wish's own down to the one that lists it
-
-    @property
-    def tool(self) -> bool:
-        return bool(self.groups) and knowledge().groups[self.groups[-1]].tool
+    tool: bool
 
 
-class _Word(NamedTuple):
-    stem: str
-    start: int
-    end: int
-
-
-class _Phrases:
-    def __init__(self, phrases: Iterable[str]) -> None:
-        self.by_first: dict[str, set[Key]] = {}
-        for found in filter(None, map(key, phrases)):
-            self.by_first.setdefault(found[0], set()).add(found)
-
-    def spans(self, text: str) -> Iterator[tuple[int, int]]:
-        """No phrase runs across punctuation: "peanuts, butter" is not peanut butter."""
-        words = _words(text)
-        for index, word in enumerate(words):
-            for phrase in self.by_first.get(word.stem, ()):
-                run = words[index : index + len(phrase)]
-                span = text[word.start : run[-1].end]
-                if tuple(w.stem for w in run) == phrase and not re.search(r"[,;:.()/]", span):
-                    yield word.start, run[-1].end
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Rule:
     """One group, ready to be looked for."""
 
+    known: Knowledge
     groups: tuple[str, ...]
-    members: dict[Role, _Phrases]
-    lookalikes: _Phrases
-    labels: _Phrases
-    unless: _Phrases
+    tool: bool
+    members: dict[Role, PhraseSet]
+    lookalikes: PhraseSet
+    labels: PhraseSet
+    unless: PhraseSet
 
 
 def find(thing: str, text: str, before: Sequence[str] | None = None) -> list[Mention]:
@@ -94,116 +44,114 @@ def find(thing: str, text: str, before: Sequence[str] | None = None) -> list[Men
 
     Given the steps `before`, a mention that only points back to a harmless one is left out.
     """
-    known = knowledge()
     return _longest(
         mention
-        for rule in _rules(thing, known)
-        for mention, called_for in _mentions(rule, text, known)
-        if called_for and (before is None or not _is_settled(rule, mention, text, before, known))
+        for rule in _rules(thing, knowledge())
+        for mention in _called_for(rule, text)
+        if before is None or not _points_back(rule, mention, text, before)
     )
 
 
 def is_refused(thing: str, text: str) -> bool:
     """Whether the text has the thing's name, and only to do without it."""
-    spans = list(_Phrases([thing]).spans(text))
-    return bool(spans) and all(_is_negated(text, *span, knowledge()) for span in spans)
+    spans = PhraseSet([thing]).spans(text)
+    return bool(spans) and all(is_negated(text, *span, knowledge()) for span in spans)
 
 
-def _is_settled(
-    rule: _Rule, mention: Mention, text: str, before: Sequence[str], known: Knowledge
-) -> bool:
-    """Whether it only points back: to what went into "the dough", or to the oat milk."""
-    so_far = [*before, text[: mention.start]]
+@lru_cache(maxsize=2**14)
+def _called_for(rule: _Rule, text: str) -> list[Mention]:
+    return [
+        mention
+        for mention in _mentions(rule, text)
+        if not _is_harmless(rule, mention, text)
+        and not is_negated(text, mention.start, mention.end, rule.known)
+    ]
+
+
+def _mentions(rule: _Rule, text: str) -> list[Mention]:
+    return _longest(
+        Mention(a, b, text[a:b], role, _is_verb(text, a, b, rule.known), rule.groups, rule.tool)
+        for role, phrases in rule.members.items()
+        for a, b in phrases.spans(text)
+    )
+
+
+def _points_back(rule: _Rule, mention: Mention, text: str, before: Sequence[str]) -> bool:
+    """To what went into "the dough", or with "the milk" to the oat milk."""
     if mention.role == "mixture":
-        return any(any(rule.members["kind"].spans(step)) for step in [*before, text])
-    lead = _WORD.findall(so_far[-1][-_REACH:].casefold())
-    if [word for word in lead if word not in known.words.modifiers][-1:] != ["the"]:
+        return any(rule.members["kind"].spans(step) for step in [*before, text])
+    lead = WORD.findall(text[max(0, mention.start - REACH) : mention.start].casefold())
+    if [word for word in lead if word not in rule.known.words.modifiers][-1:] != ["the"]:
         return False
     own = key(mention.text)
-    safe = [s.text.split(" (")[0].removeprefix("a ") for s in known.substitutes.get(own, [])]
-    safe = [phrase for phrase in safe if key(phrase)[-len(own) :] == own]
-    return any(
-        key(other.text)[-len(own) :] == own
-        and (
-            _is_labelled(rule, other, step, known)
-            or (not called_for and any(b == other.end for _, b in _Phrases(safe).spans(step)))
-        )
-        for step in so_far
-        for other, called_for in _mentions(rule, step, known)
-    )
+    here = _substituted(rule, text).get(own, len(text)) < mention.start
+    return here or any(own in _substituted(rule, step) for step in before)
 
 
-def _mentions(rule: _Rule, text: str, known: Knowledge) -> Iterator[tuple[Mention, bool]]:
-    found = _longest(
-        Mention(start, end, text[start:end], role, _is_verb(text, start, end, known), rule.groups)
-        for role, phrases in rule.members.items()
-        for start, end in phrases.spans(text)
-    )
-    for mention in found:
-        harmless = _is_negated(text, mention.start, mention.end, known)
-        yield mention, not (harmless or _is_harmless(rule, mention, text, known))
+@lru_cache(maxsize=2**14)
+def _substituted(rule: _Rule, text: str) -> dict[Key, int]:
+    """The plain names that its substitutes may go by from now on, each with its first place."""
+    found: dict[Key, int] = {}
+    for mention in _mentions(rule, text):
+        own, names = key(mention.text), []
+        if _is_labelled(rule, mention, text):
+            names = [own, own[-1:], *map(key, rule.groups[-1:])]
+        else:
+            listed = (each.text.partition(" (")[0] for each in rule.known.substitutes.get(own, []))
+            ending = key(text[max(0, mention.start - REACH) : mention.end])
+            for other in (key(each.removeprefix("a ")) for each in listed):
+                names += [own] if len(other) > len(own) and ending[-len(other) :] == other else []
+        found = dict.fromkeys(names, mention.start) | found
+    return found
 
 
-def _is_negated(text: str, start: int, end: int, known: Knowledge) -> bool:
-    lead, rest = text[max(0, start - _REACH) : start], text[end : end + _REACH]
-    if _NEGATED_AFTER.match(rest) or _is_swapped_out(lead, rest):
-        return True
-    if _NEGATION.search(lead):
-        return not _STILL_THERE.match(rest)
-    # "Skip the ham, cheese and cream" goes on for as long as the list has only things.
-    for cue in _REFUSAL.finditer(lead):
-        *items, last = _LINK.split(lead[cue.end() :])
-        things = [key(re.sub(rf"^(?:{_FILLER} )*", "", item)) for item in items]
-        if things and re.fullmatch(r"(?:the |any )?", last) and not _AFTER_VERB.match(rest):
-            goes_on = "," not in lead[cue.end() :] or re.search(r" (?:and|n?or) ", lead + rest[:20])
-            if goes_on and all(thing in known.holders or thing in known.named for thing in things):
-                return not (cue["swap"] and "," in lead[cue.end() :])
-    return False
-
-
-def _is_swapped_out(lead: str, rest: str) -> bool:
-    """ "Swap butter for oil" does without butter, and "substitute butter for oil" does not."""
-    cue = _SUBSTITUTE.search(lead)
-    links = "with|by" if cue and cue["ambiguous"] else "with|by|for"
-    return bool(cue and re.match(rf"(?: \w+| and(?: \w+){{1,3}})? (?:{links}) ", rest))
-
-
-def _is_harmless(rule: _Rule, mention: Mention, text: str, known: Knowledge) -> bool:
+def _is_harmless(rule: _Rule, mention: Mention, text: str) -> bool:
     start, end = mention.start, mention.end
-    if any(a <= start and end <= b for a, b in rule.lookalikes.spans(text)):
-        return True
-    if _is_labelled(rule, mention, text, known):
+    lead = text[max(0, start - REACH) : start]
+    # With no commas, "cumin seeds butter" is a list, and "seed butter" is one thing.
+    listed = re.search(r"[^s\W]s $", lead)
+    around = [a for a, b in rule.lookalikes.spans(text) if a <= start and end <= b]
+    if any(a == start or not listed for a in around) or _is_labelled(rule, mention, text):
         return True
     if mention.role != "action":
-        return mention.verb and key(mention.text) in known.harmless_verbs
+        return mention.verb and key(mention.text) in rule.known.harmless_verbs
     # "Roasted peppers" and "the roast" need no oven, nor does "bake it in the air fryer".
-    lead = text[max(0, start - _REACH) : start]
     if mention.text.endswith("ed"):
         return not re.search(r"\b(?:until|be|is|are|fully)\s+$", lead)
-    clause = _CLAUSE_START.split(lead)[-1] + _CLAUSE_END.split(text[start:])[0]
-    return bool(re.search(r"\b(?:the|an?)\s+$", lead, re.I)) or any(rule.unless.spans(clause))
+    clause = re.split(r"[.;!?]\s|\bthen\b", lead)[-1]
+    clause += re.split(r"[.,;!?]\s|\b(?:then|while|or)\b", text[start : end + REACH])[0]
+    return bool(re.search(r"\b(?:the|an?)\s+$", lead, re.I) or rule.unless.spans(clause))
 
 
-def _is_labelled(rule: _Rule, mention: Mention, text: str, known: Knowledge) -> bool:
+def _is_labelled(rule: _Rule, mention: Mention, text: str) -> bool:
     """As in "dairy-free Greek yogurt", and not in "dairy-free yogurt and butter"."""
     for start, end in rule.labels.spans(text):
+        if not mention.start - REACH <= start <= mention.start:
+            continue
         between = re.sub(r",? ?(?:\w+-free|vegan)", "", text[end : mention.start].casefold())
-        if start <= mention.start and not re.search(r"[,;:.()]", between):
-            others = [word for word in _WORD.findall(between) if word not in known.modifiers]
-            if not others or (len(others) == 1 and key(mention.text) in known.parts):
-                return True
+        others = [word for word in WORD.findall(between) if word not in rule.known.modifiers]
+        if (
+            key(mention.text) in rule.known.parts
+            and others
+            and key(others[-1]) in rule.known.holders
+        ):
+            others.pop()  # "vegan feta cheese"
+        if not others and not re.search(r"[,;:.()]", between):
+            return True
     return False
 
 
 def _is_verb(text: str, start: int, end: int, known: Knowledge) -> bool:
-    lead, own = text[max(0, start - _REACH) : start], key(text[start:end])
+    lead, own = text[max(0, start - REACH) : start], key(text[start:end])
     if own in known.harmless_verbs and text[start:end].casefold().endswith(("ed", "ing")):
         return True
+    if own in map(key, known.words.mostly_verbs):
+        return not re.search(r"\b(?:the|an?|each|your) $", lead, re.I)
     can_be = own in known.harmless_verbs or ("to", *own) in known.substitutes
     if len(own) > 1 or (not can_be and (own in known.holders or own in known.named)):
         return False
     if _BEFORE_VERB.search(lead):
-        word = re.match(r",? (\w+)", text[end:])
+        word = re.match(r",? (\w+)", text[end : end + REACH])
         goes_on = word[1].casefold() if word else "and"
         is_noun = goes_on in _AFTER_NOUN or key(goes_on) in known.parts
         return not is_noun and (text[end] != "," or goes_on.endswith("ing"))
@@ -219,37 +167,34 @@ def _longest(mentions: Iterable[Mention]) -> list[Mention]:
 
 
 @lru_cache(maxsize=2**12)
-def _words(text: str) -> list[_Word]:
-    return [_Word("".join(key(w[0])), w.start(), w.end()) for w in _WORD.finditer(text)]
-
-
-@lru_cache(maxsize=2**12)
 def _rules(thing: str, known: Knowledge) -> list[_Rule]:
     if name := known.named.get(key(thing)):
         return [_rule(path, known.groups[path[-1]], known) for path in known.paths(name)]
     # Any other thing goes by its own words, and has the lookalikes of the groups that list it.
-    holders = known.holders.get(key(thing), [])
+    holders = [known.groups[name] for name in known.holders.get(key(thing), [])]
     own = Group.model_construct(
         kinds=[thing],
-        lookalikes=[phrase for name in holders for phrase in known.groups[name].lookalikes],
-        labels=[f"{thing}-free", *(label for n in holders for label in known.groups[n].labels)],
+        lookalikes=[phrase for group in holders for phrase in group.lookalikes],
+        labels=[label for group in holders for label in group.labels],
     )
     return [_rule((), own, known)]
 
 
 def _rule(path: tuple[str, ...], group: Group, known: Knowledge) -> _Rule:
-    above = [known.groups[name] for name in path]
-    labels = [*group.labels, *(label for each in above for label in each.labels)]
+    above = [known.groups[name] for name in path] or [group]
     members: dict[Role, list[str]] = {
         "hidden": group.hidden_in,
         "kind": [*group.kinds, *([] if group.diet else path[-1:])],
         "mixture": group.mixtures,
         "action": group.actions,
     }
+    labels = [*(f"{name}-free" for name in path), *(p for each in above for p in each.labels)]
     return _Rule(
+        known=known,
         groups=path,
-        members={role: _Phrases(phrases) for role, phrases in members.items()},
-        lookalikes=_Phrases([*group.lookalikes, *(p for each in above for p in each.lookalikes)]),
-        labels=_Phrases([*labels, *(f"{name}-free" for name in path)]),
-        unless=_Phrases(group.unless),
+        tool=group.tool,
+        members={role: PhraseSet(phrases) for role, phrases in members.items()},
+        lookalikes=PhraseSet(phrase for each in above for phrase in each.lookalikes),
+        labels=PhraseSet(labels),
+        unless=PhraseSet(group.unless),
     )

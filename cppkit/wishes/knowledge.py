@@ -23,6 +23,7 @@ MAX_SPELLINGS = 1000  # of one phrase
 Key = tuple[str, ...]  # the stems of a phrase
 
 
+@lru_cache(maxsize=2**15)
 def key(phrase: str) -> Key:
     return tuple(stems(phrase))
 
@@ -66,6 +67,7 @@ class Group(Record):
 class Words(Record):
     remarks: Phrases = []
     harmless_verbs: Phrases = []
+    mostly_verbs: Phrases = []
     grades: Phrases = []
     modifiers: Phrases = []
     parts: Phrases = []

@@ -14,6 +14,7 @@ WORK_IN, DO_WITHOUT = TEMPLATES = [
 ]
 MOST_SENTENCES = 24  # shown to the model, from the start of what is left
 MOST_NEW_WORDS = 20
+_FINISHING = ("serve", "garnish", "top", "sprinkle", "drizzle", "scatter")
 
 
 def sentences(step: str) -> list[tuple[int, str]]:
@@ -81,7 +82,8 @@ class Rewrite:
             raise ValueError(f"it does not use {self.thing}")
         steps, said = list(self.steps), _content(new)
         for index, _, old in self._sentences:
-            if _content(old) and _content(old) <= said:  # the old sentence, with the thing in it
+            # The old sentence with the thing in it, and not "before baking" for "bake".
+            if _content(old) and _content(old) <= said and words(old)[0] in words(new):
                 steps[index] = steps[index].replace(old, new, 1)
                 return steps
         if len(said) > MOST_NEW_WORDS:
@@ -105,8 +107,10 @@ class Rewrite:
                 for index, start, old in self._sentences
             )
             if score >= 2 or (score and text is when and verb != _content("serve")):
-                # "Before you serve" comes after the cooking in "Boil it and serve".
-                late = verb == _content("serve") and not verb & _content(" ".join(words(old)[:2]))
+                # A garnish "before you serve" comes after the cooking in "Boil it and serve".
+                late = (
+                    words(new)[0] in _FINISHING and cue[2] == "serve" and cue[2] in words(old)[1:]
+                )
                 return index, start + (len(old) if cue[1] == "after" or late else 0)
         if mentions(when, "serve"):
             return len(self.steps) - 1, len(self.steps[-1])
