@@ -35,4 +35,5 @@ for name, titles in libraries(Path(sys.argv[1]), labels):
 evidence, is_meant, weights = zip(*rows, strict=True)
 model = LogisticRegression(C=2, max_iter=1000).fit(evidence, is_meant, weights)
 print(f"WEIGHTS = {tuple(round(float(w), 1) for w in model.coef_[0])}")
-print(f"BIAS = {model.intercept_[0]:.1f}")
+# New wordings score lower than those that the vocabulary was written for, so allow for it.
+print(f"BIAS = {model.intercept_[0] + 1:.1f}")

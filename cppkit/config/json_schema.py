@@ -36,6 +36,8 @@ def pipeline_schema(registries: Registries) -> dict[str, Any]:
 
 def _slot(registry: Registry[Any], definitions: dict[str, Any]) -> dict[str, Any]:
     choices: list[Any] = [{"enum": sorted(registry.entries)}, REF]
+    if registry.kind == "datasets":
+        choices.append({"type": "string", "pattern": "[/.]", "description": "A file or a folder."})
     for name, entry in sorted(registry.entries.items()):
         options = _options(entry.component, f"{registry.kind}.{name}", definitions)
         options["properties"] = {"use": {"const": name}, **options["properties"]}

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from cppkit.component.base import trait
 from cppkit.config.schema import LabelOptions, Pipeline
 from cppkit.records.base import Failure
 from cppkit.records.plans import Case, Example
@@ -33,7 +34,8 @@ def select_videos(pipeline: Pipeline, tally: Tally) -> Selection:
     split = pipeline.split
     videos = checked(pipeline.dataset.videos())
     videos = split_videos(videos, split.by, split.test, split.validation, pipeline.seed)
-    return select(videos, pipeline.limit, pipeline.seed, tally)
+    frames_optional = bool(trait(pipeline.dataset, "frames_optional"))
+    return select(videos, pipeline.limit, pipeline.seed, tally, frames_optional)
 
 
 def label_videos(

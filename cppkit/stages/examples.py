@@ -39,15 +39,22 @@ def checked(videos: Sequence[Video]) -> list[Video]:
     return [_in_time_order(video) for video in videos]
 
 
-def select(videos: Sequence[Video], limit: int | None, seed: int, tally: Tally) -> Selection:
+def select(
+    videos: Sequence[Video],
+    limit: int | None,
+    seed: int,
+    tally: Tally,
+    frames_optional: bool = False,
+) -> Selection:
+    """Where any step has a frame, only those with one start a window, unless `frames_optional`."""
     with_media = {video.id for video in videos if _has_frames(video)}
     in_a_split = [video for video in videos if video.split]
-    usable = [v for v in in_a_split if v.steps and (v.id in with_media or not with_media)]
+    needs_frames = with_media and not frames_optional
+    usable = [v for v in in_a_split if v.steps and (v.id in with_media or not needs_frames)]
     chosen = _limited(usable, limit, seed)
-    if with_media:
-        starts = _frames(chosen, tally)
-    else:
-        starts = {video.id: dict.fromkeys(range(len(video.steps))) for video in chosen}
+    starts = _frames(chosen, tally) if with_media else {}
+    if not needs_frames:
+        starts = {v.id: dict.fromkeys(range(len(v.steps))) | starts.get(v.id, {}) for v in chosen}
     used = [video for video in chosen if starts[video.id]]
     coverage = Coverage(
         videos=len(videos),

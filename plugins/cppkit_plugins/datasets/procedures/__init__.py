@@ -20,6 +20,7 @@ class Procedures(Component):
     """Written procedures: Markdown, text, Word, Cooklang, and schema.org recipes and how-tos."""
 
     catch_all: ClassVar[bool] = True
+    frames_optional: ClassVar[bool] = True  # few guides have a picture of every step
 
     path: Path
     """A document, or a folder with documents in it and below it."""

@@ -23,7 +23,8 @@ _NOUNS: dict[Role, str] = {
     "aside": (
         r"notes?|tips?|hints?|tricks|remarks|comments?|warnings?|cautions?|safety|precautions"
         r"|hazards|troubleshooting|faqs?|nutrition(al)?|variations?|substitutions?|suggestions?"
-        r"|recommendations?|storage|references?|sources?|credits?|contribut\w+|licen[cs]e|see also|links|related"
+        r"|recommendations?|storage"
+        r"|references?|sources?|credits?|contribut\w+|licen[cs]e|see also|links|related"
         r"|(table of )?contents|about|introduction|overview|summary|description|background|story"
         r"|purpose|scope|responsibilities|definitions|(revision )?history|changelog|reviews"
         r"|prerequisites|before you (start|begin)|next steps|further reading|serving sizes?"

@@ -17,6 +17,7 @@ from mdit_py_plugins.front_matter import front_matter_plugin
 
 from cppkit import InputError
 from cppkit_plugins.datasets.procedures.blocks import Block, blocks_of, parse_html
+from cppkit_plugins.datasets.procedures.cues import instructs
 from cppkit_plugins.datasets.procedures.document import Document, WrittenStep, one_line
 from cppkit_plugins.datasets.procedures.outline import outlined
 from cppkit_plugins.datasets.procedures.pictures import keep_embedded
@@ -52,6 +53,11 @@ def read_markdown(text: str) -> list[Document]:
 
 
 def read_plain_text(text: str) -> list[Document]:
+    # A first line that gives no command, above some that do, is a title.
+    first, _, rest = text.strip().partition("\n")
+    is_title = first[-1:].isalnum() and first[0].isalpha() and not instructs(first)
+    if re.match(r"(?i)title: ", first) or (is_title and rest[:1].isupper() and instructs(rest)):
+        text = f"{re.sub(r'(?i)^title: +', '', first)}\n\n{rest}"
     # An indented paragraph belongs to the item above it.
     paragraphs = re.split(r"\n\s*\n(?![ \t])", re.sub(r"(?m)^#+ +(.*)", r"\1\n---", text))
     return [outlined(Block("paragraph", paragraph.strip("\n")) for paragraph in paragraphs)]

@@ -141,23 +141,28 @@ def _is_command(block: Block) -> bool:
 
 def _marked_steps(sections: list[_Section]) -> list[WrittenStep]:
     steps: list[WrittenStep] = []
-    is_announced = any(section.role == "steps" for section in sections)
-    parents = {id(section.parent) for section in sections if section.role == "steps"}
+    sections = [section for section in sections if section.role in (None, "steps")]
+    is_announced = any(section.role for section in sections)
+    is_numbered = any(section.is_step or section.has("numbered") for section in sections)
+    parents = {id(section.parent) for section in sections if section.role}
     for section in sections:
-        name, blocks = section.name, section.blocks
-        if section.role not in (None, "steps"):
-            continue
         if section.has("numbered"):
-            steps += listed_steps(blocks, "numbered", name)
+            steps += listed_steps(section.blocks, "numbered", section.name)
         elif section.is_step and (section.role or not is_announced):
             steps += _headed_step(section)
-        elif section.role is None or _is_variation(section):
-            continue
-        elif section.has("bullet") and not _is_prose(section):
-            steps += listed_steps(blocks, "bullet", name)
-        elif id(section) not in parents or _commands(section, "paragraph") > (0 if name else 1):
-            steps += _headed_step(section) if begins_with_verb(name) else prose_steps(blocks, name)
+        elif section.role and not _is_variation(section):
+            found = _announced_steps(section, id(section) in parents)
+            steps += found if not is_numbered or _are_commands(found) else []
     return steps
+
+
+def _announced_steps(section: _Section, has_subsections: bool) -> list[WrittenStep]:
+    name, blocks = section.name, section.blocks
+    if section.has("bullet") and not _is_prose(section):
+        return listed_steps(blocks, "bullet", name)
+    if has_subsections and _commands(section, "paragraph") < (1 if name else 2):
+        return []  # it only introduces them
+    return _headed_step(section) if begins_with_verb(name) else prose_steps(blocks, name)
 
 
 def _is_variation(section: _Section) -> bool:

@@ -5,7 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from cppkit_plugins.datasets.procedures.blocks import Block
-from cppkit_plugins.datasets.procedures.cues import begins_with_verb, note_kind, role_of
+from cppkit_plugins.datasets.procedures.cues import (
+    begins_with_verb,
+    instructs,
+    is_generic,
+    note_kind,
+    role_of,
+)
 from cppkit_plugins.datasets.procedures.document import one_line
 
 # Below every real heading. "Ingredients:" stands above "For the sauce:".
@@ -28,14 +34,26 @@ def recognized(blocks: Iterable[Block]) -> Iterator[Block]:
         if block.kind == "paragraph" and block.text:
             yield from (found for part in _split(block) for found in _labelled(part))
         elif block.kind in ("numbered", "bullet"):
-            text, _, rest = block.text.partition("\n")
-            if not note_kind(rest):
-                text, rest = block.text, ""
-            yield from _labelled(replace(block, text=one_line(text)))
-            if rest:
-                yield Block("note", one_line(rest), block.depth + 1)
+            yield from _unrolled(block)
         else:
             yield block
+
+
+def _unrolled(item: Block) -> Iterator[Block]:
+    """Markdown takes a note, and a list that is indented too far, for more lines of the item."""
+    lines = [line.strip() for line in item.text.split("\n")]
+    ends = (at for at, line in enumerate(lines) if at and _is_own(line, item.kind))
+    end = next(ends, len(lines))
+    yield from _labelled(replace(item, text=" ".join(lines[:end])))
+    for part in _split(Block("paragraph", "\n".join(lines[end:]), item.depth)):
+        is_within = part.kind == "paragraph"
+        yield from _labelled(replace(part, depth=part.depth + is_within)) if part.text else ()
+
+
+def _is_own(line: str, kind: str) -> bool:
+    number = NUMBER.match(line)
+    is_item = number and int(number["number"] or 0) < 40 and line[number.end() :][:1].isupper()
+    return bool(note_kind(line) or (_BULLET.match(line) if kind == "bullet" else is_item))
 
 
 def _split(paragraph: Block) -> list[Block]:
@@ -99,7 +117,12 @@ def _labelled(block: Block) -> Iterator[Block]:
             yield replace(block, text=below, is_bold=False)
         else:
             yield replace(block, kind="numbered", text=text[step.end() :])
-    elif role and not rest and not block.depth:
+    elif (
+        role
+        and not rest
+        and not block.depth
+        and (is_paragraph or role != "steps" or is_generic(name))
+    ):
         yield Block("heading", name, ROLE_LABEL, block.pictures)
     elif note_kind(text) and block.kind != "numbered":
         yield replace(block, kind="note", text=text)
@@ -107,7 +130,7 @@ def _labelled(block: Block) -> Iterator[Block]:
         yield from (Block("row", item.strip(" ."), -1) for item in re.split(r"[,;] ", rest))
     elif role == "aside" and rest and is_paragraph:
         yield replace(block, kind="note", text=text)
-    elif role == "steps" and rest and is_paragraph:
+    elif role == "steps" and is_paragraph and instructs(rest):  # not "Preparation: 10 min"
         yield Block("heading", name, ROLE_LABEL)
         yield replace(block, text=rest)
     elif is_paragraph and not block.depth and _is_label(text, block.is_bold):

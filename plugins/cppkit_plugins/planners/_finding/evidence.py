@@ -29,8 +29,8 @@ class Evidence(NamedTuple):
 
 
 # The log-odds of a match, from `benchmarks/finding/fit.py`. The last two fields have rules instead.
-WEIGHTS = (7.5, 4.4, 6.7, 2.4, 1.9, 2.3, 3.7, -1.1, -1.0, -2.9)
-BIAS = -19.2
+WEIGHTS = (6.9, 3.4, 6.1, 2.1, 1.8, 2.0, 3.9, -0.3, -0.7, -3.1)
+BIAS = -16.8
 CLEAR_LEAD = 0.18
 
 
@@ -62,6 +62,13 @@ def compare(
     for a, b in product(*spare):
         alike = _likeness(a, b, word_cosine(asked.spelt[a], title.spelt[b]))
         ours[a], theirs[b] = max(ours.get(a, 0), alike), max(theirs.get(b, 0), alike)
+    for left, right in asked.pairs[-1:]:  # the "toaster" of "a new cord for my Oster 6329 toaster"
+        is_model = left not in spare[0] and (
+            left in asked.names or not left.isalpha() or len(left) < 4
+        )
+        is_common = right.isalpha() and right not in asked.names | asked.heads
+        if is_model and is_common and not usage.follows(left, right):
+            ours[right] = max(ours.get(right, 0), 0.8)
     swapped = (
         1 - max(ours[a], theirs[b])
         for (a, place), (b, other) in product(_places(asked, spare[0]), _places(title, spare[1]))

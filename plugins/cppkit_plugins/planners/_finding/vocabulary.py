@@ -14,7 +14,8 @@ SAME = """replace replacement swap change exchange renew new fresh install insta
     remove removal detach
     disassemble disassembly dismantle teardown apart
     assemble assembly build
-    broken broke break dead die old worn faulty bad damaged failed busted blown defective snapped
+    broken broke break dead die old worn faulty bad damaged failed busted blown defective
+    broken snap burn burnt crack fray shatter
     generation gen
     bicycle bike
     tyre tire
@@ -32,9 +33,9 @@ SAME = """replace replacement swap change exchange renew new fresh install insta
     chevrolet chevy
     volkswagen vw
     1 first
-    2 second two
-    3 third three
-    4 fourth four
+    2 second two ii
+    3 third three iii
+    4 fourth four iv
     5 fifth five
     6 sixth six
     7 seventh seven
@@ -59,10 +60,11 @@ CLOSE = """screen, display, lcd, touchscreen, digitizer
     bottom, lower, base, underside
     outer, outside, external, exterior
     inner, inside, internal, interior
-    cord, cable, lead, wire
+    cord, cable, lead, wire, ribbon, line
     power, mains, electrical, on off, ac
     button, switch, key
-    port, jack, socket, connector, input, plug
+    fuse, cutoff, breaker, switch
+    port, jack, socket, connector, input, plug, outlet
     headphone, earphone, audio, aux
     speaker, loudspeaker, woofer
     microphone, mic
@@ -103,6 +105,8 @@ CLOSE = """screen, display, lcd, touchscreen, digitizer
     gas, fuel, petrol
     flat, puncture
     zip, zipper
+    velcro, loop tape
+    ground, earth
     backpack, rucksack
     shoe, sneaker, trainer, boot
     pants, trousers, jeans
@@ -113,7 +117,7 @@ CLOSE = """screen, display, lcd, touchscreen, digitizer
     clean, wash, descale, rinse
     lubricate, lube, grease, oil
     adjust, tune, align, realign, alignment, calibrate
-    jam, unjam, stuck, clog, unclog, block, unblock
+    jam, unjam, stuck, stick, clog, unclog, block, unblock
     maintenance, maintain, service, look after, care
     disassemble, open, tear down, strip down
     test, check, find, inspect
