@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from cppkit.records.plans import Plan
 from cppkit.text import STOP_WORDS, mentions, words
 from cppkit.wishes import editing
-from cppkit.wishes.checking import breaches, echoes, is_used
+from cppkit.wishes.checking import breaches, echoes, is_english, is_used
 from cppkit.wishes.finding import Mention, find
 from cppkit.wishes.knowledge import key, knowledge, phrases
 from cppkit.wishes.reading import Wish
@@ -26,6 +26,8 @@ _MOST_EDITS = 40  # of one step
 
 def adapted(plan: Plan, wishes: Sequence[Wish], task: str, supplies: Sequence[str] = ()) -> Plan:
     """The plan with what the knowledge file can put right. Other steps stay word for word."""
+    if not is_english(plan.steps):
+        return plan
     steps = [new for step in plan.steps if (new := _without_echo(step, wishes))]
     procedure = "\n".join([task, *supplies, *plan.earlier, *steps])
     named = with_supplies_named(

@@ -13,6 +13,9 @@ _OURS = re.compile(r'The wish ".*" is (?:not kept|only repeated|at risk): ', re.
 _IDLE = frozenset(
     stems("serve make sure keep ensure enjoy remember note dish recipe needed no not")
 )
+_FOREIGN = frozenset(
+    words("le la les et du avec el los las y con en de il di e der die das und mit het")
+)
 
 
 def checked(plan: Plan, keywords: Sequence[str]) -> Plan:
@@ -76,6 +79,12 @@ def echoes(wish: Wish, step: str) -> bool:
     return len(busy) <= 1 and (said[: len(own)] == own or said[-len(own) :] == own or not busy)
 
 
+def is_english(steps: Sequence[str]) -> bool:
+    said = words(" ".join(steps))
+    foreign = sum(word in _FOREIGN or (word.isalpha() and not word.isascii()) for word in said)
+    return foreign <= max(1, sum(word in STOP_WORDS for word in said))
+
+
 def _unused(wish: Wish, plan: Plan) -> list[str]:
     return [thing for thing in wish.wanted if not is_used(thing, [*plan.earlier, *plan.steps])]
 
@@ -88,6 +97,8 @@ def _warnings(wish: Wish, plan: Plan) -> Iterator[str]:
         yield f"{head} not kept: {'; '.join(faults)}."
     if done := _faults("earlier step", plan.earlier, breaches(wish, plan.earlier)):
         yield f"{head} at risk: {'; '.join(done)}. If that is done, it is too late to change."
+    if wish.unwanted and not is_english(plan.steps):
+        yield f"{head} at risk: the steps do not read as English, so they cannot be checked."
     for number, step in enumerate(plan.steps, 1):
         if echoes(wish, step):
             yield f'{head} only repeated: step {number} ("{step}") changes nothing.'

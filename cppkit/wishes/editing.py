@@ -23,7 +23,7 @@ _IDLE_TAIL = re.compile(
 )
 _TEMPERATURE = re.compile(
     r",? (?:preheated |set )?(?:at|to|on) (?:about |around )?\d{3}(?: ?[-/] ?\d{3})?"
-    r"(?: ?(?:°|º|degrees?))?(?: ?(?:celsius|fahrenheit|[CF]\b))?"
+    r"(?: ?(?:[°º˚]|deg(?:rees?)?))?(?: ?(?:celsius|fahrenheit|[CF]\b))?"
     r"(?: ?\([^)]*\d[^)]*\)| ?(?:/|or) ?\d{3} ?[°º]? ?[CF]\b)?(?! ?(?:mm|cm|ml|g|rpm|min\w*)\b)",
     re.I,
 )
@@ -162,8 +162,8 @@ def remove_temperature(text: str) -> str:
 
 
 def reword(text: str, olds: list[str], new: str) -> str:
-    pattern = rf"\b(?:{'|'.join(map(re.escape, olds))})s?\b"
-    return re.sub(pattern, lambda m: _cased(new, m[0], text[: m.start()]), text, flags=re.I)
+    pattern = rf"\b(?:{'|'.join(map(re.escape, olds))})(s?)\b"
+    return re.sub(pattern, lambda m: _cased(new + m[1], m[0], text[: m.start()]), text, flags=re.I)
 
 
 def _clause(text: str, at: int) -> tuple[int, int]:

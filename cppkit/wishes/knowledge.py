@@ -190,7 +190,8 @@ def _parse(path: Path, text: str) -> Contents:
         first = error.errors()[0]
         where, why = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
         if first["type"] == "extra_forbidden":
-            owner = {1: Contents, 2: Words, 3: Group}[len(first["loc"])]
+            owners: list[type[Record]] = [Contents, Words, Group]
+            owner = owners[len(first["loc"]) - 1]
             why, hint = "there is no such key", suggest(str(first["loc"][-1]), owner.model_fields)
         raise InputError(f"{path}: {where}: {why}.", hint) from None
     except (ValueError, RecursionError) as error:

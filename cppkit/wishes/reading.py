@@ -19,7 +19,7 @@ _HAVE = r"(?:have|own|eat|use|like|want|add|drink|do|got|take|tolerate|stand|fin
 _AVOID = re.compile(
     rf"\b(?:{_NOT} (?:want to )?(?:{_HAVE}\b)?|(?:allerg\w+|intoleran\w+|sensitiv\w+)(?: to\b|:)"
     r"|free (?:of|from)\b|(?:ran |run |all |'m |'re |am |are |^)out of\b|leave (?:out|off)\b"
-    r"|(?:no|not|without|w/o|sans|avoid\w*|skip|omit|exclude|hold the|hates?|dislikes?|lacks?"
+    r"|(?:no|not|without|w/o|sans|sin|ohne|avoid\w*|skip|omit|exclude|hold the|hates?|dislikes?|lacks?"
     r"|missing|minus|zero|nothing|neither|except"
     r"|away from|gave up|reacts? (?:badly )?to)\b(?!-?stick))[ :-]*(?P<things>.+)"
 )

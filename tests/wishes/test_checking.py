@@ -108,6 +108,11 @@ def test_earlier_steps_meet_a_thing_to_use_and_put_a_thing_to_avoid_at_risk():
     assert 'earlier step 1 ("Lay on the cheddar")' in plan.warnings[0]
 
 
+@pytest.mark.parametrize("step", ["Faire fondre le beurre et le sucre", "Добавьте тёплое молоко"])
+def test_steps_in_another_language_are_not_passed_in_silence(step):
+    assert "cannot be checked" in check("no dairy", step).warnings[0]
+
+
 def test_checking_again_changes_nothing_and_other_warnings_stay():
     plan = check("no dairy", "Add milk", warnings=["Mind the hot pan."], missing_keywords=["old"])
     assert checked(plan, ["no dairy"]) == plan
