@@ -117,6 +117,12 @@ class Picker(Protocol):
 
 
 @runtime_checkable
+class Suggesting(Protocol):
+    def known_tasks(self) -> Sequence[str]:
+        """The tasks that a planner has procedures for, which the server's page suggests."""
+
+
+@runtime_checkable
 class Exportable(Protocol):
     def export(self, folder: Path) -> None:
         """Write this planner's model in a form that servers load."""

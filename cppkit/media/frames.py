@@ -51,8 +51,11 @@ def sample_frames(
     return list(zip(times, map(_required, _frames(video, times)), strict=True))
 
 
-def picture(media: "Path | Image", at: float | None = None) -> Path:
-    """A checked picture file for a photo, a Pillow image, or a video's frame at `at` seconds."""
+def picture(media: "Path | Image", at: float | None = None, folder: Path | None = None) -> Path:
+    """A checked picture file for a photo, a Pillow image, or a video's frame at `at` seconds.
+
+    One that has to be written goes into `folder`, or else into the cache.
+    """
     if isinstance(media, Path) and not media.is_file():
         cause = "is a folder" if media.is_dir() else "does not exist"
         raise InputError(f"{media} {cause}.", "Give the path of a photo or a video.")
@@ -60,7 +63,7 @@ def picture(media: "Path | Image", at: float | None = None) -> Path:
         if at is None:
             hint = f"Choose a frame with --at SECONDS, from 0 to {duration(media):g}."
             raise InputError(f"{media} is a video, and no time was given.", hint)
-        return _required(_frames(media, [at])[0])
+        return _required(_frames(media, [at], folder)[0])
     if at is not None:
         raise InputError("A time was given, but the media is not a video.", "Leave out --at.")
     if isinstance(media, Path):
@@ -69,15 +72,17 @@ def picture(media: "Path | Image", at: float | None = None) -> Path:
     check_pixels(media.width, media.height, "The image")
     image = as_seen(media)
     name = digest(image.size, hashlib.sha256(image.tobytes()).hexdigest())
-    path = cache_dir() / "frames" / f"{name}.png"
+    path = (folder or cache_dir() / "frames") / f"{name}.png"
     if not _is_whole(path):
         with replacing(path) as temporary:
             image.save(temporary, compress_level=1)
     return path
 
 
-def _frames(video: Path, times: Sequence[float]) -> list[Path | Failure]:
-    folder = cache_dir() / "frames" / digest(video)
+def _frames(
+    video: Path, times: Sequence[float], folder: Path | None = None
+) -> list[Path | Failure]:
+    folder = folder or cache_dir() / "frames" / digest(video)
     paths = {time: folder / f"{time:.3f}.jpg" for time in times if 0 <= time < math.inf}
     waiting = sorted((time for time, path in paths.items() if not _is_whole(path)), reverse=True)
     failed: dict[float, str] = {}

@@ -75,3 +75,17 @@ def test_bytes_are_a_photo_or_with_a_time_a_video(tmp_path):
 def test_bad_input_names_its_cause(arguments, cause):
     with pytest.raises(InputError, match=cause):
         cppkit.plan(**{"media": None, "task": "t", **arguments})
+
+
+def test_a_picture_that_came_as_no_file_is_not_kept(tmp_path, monkeypatch):
+    photo, clip = DRAWN / "cake-00-0.png", write_clip(tmp_path / "a.mp4")
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    Looking.sizes.clear()
+    for media, at in [
+        (open_image(photo), None),
+        (photo.read_bytes(), None),
+        (clip.read_bytes(), 1),
+    ]:
+        cppkit.plan(media, "t", at=at, planner=Looking())
+    assert len(Looking.sizes) == 3
+    assert list(tmp_path.iterdir()) == [clip]

@@ -78,6 +78,9 @@ class Grounded(Component):
         failures = {i: draft for i, draft in drafts.items() if isinstance(draft, Failure)}
         return [plans[i] if i in plans else failures[i] for i in range(len(queries))]
 
+    def known_tasks(self) -> list[str]:
+        return list(self._by_task)
+
     def rehearse(self, train: Sequence[Example], queries: Sequence[Query]) -> None:
         """Finding and placing take models, so each query counts as at the start of its title."""
         for video in _videos_of(train) if self.procedures is None else []:

@@ -1,0 +1,84 @@
+"""One request for a plan, as `cppkit.plan` and the server both take it: limits, frame, planner."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from cppkit.component.base import Component
+from cppkit.config.specs import build, dataset_at
+from cppkit.errors import InputError
+from cppkit.media import picture
+from cppkit.protocols import Dataset, Planner
+from cppkit.records.plans import Query
+from cppkit.records.videos import MAX_STEPS
+from cppkit.registry import DEFAULT_PLANNER
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+MAX_KEYWORDS = 20
+MAX_TEXT = 1000  # characters in a task or a keyword
+MAX_STEP = 10_000  # characters in a step that is done: a document's steps can be whole paragraphs
+
+
+def query_of(task: str, keywords: Sequence[str] | None, done: Sequence[str] | None) -> Query:
+    """A query within the limits, as yet without its frame."""
+    wanted, said = list(dict.fromkeys(_texts(keywords))), _texts(done)
+    if not task.strip():
+        raise InputError("The task is empty.", 'Name it, as in "make French toast".')
+    is_long = max(map(len, [task, *wanted])) > MAX_TEXT or any(len(s) > MAX_STEP for s in said)
+    if is_long or len(wanted) > MAX_KEYWORDS or len(said) > MAX_STEPS:
+        raise InputError(
+            f"The limits are {MAX_KEYWORDS} keywords, {MAX_TEXT:,} characters in each of them and "
+            f"in the task, and {MAX_STEPS} steps done of {MAX_STEP:,} characters each."
+        )
+    return Query(task=task.strip(), keywords=wanted, done=said)
+
+
+@contextmanager
+def with_frame(
+    query: Query, media: "str | Path | bytes | Image | None", at: float | None = None
+) -> Iterator[Query]:
+    """The query with a checked picture. Of media that came as no file, none outlasts the block."""
+    if media is None:
+        if at is not None:
+            raise InputError("A time was given, and no video.", "Give one, or leave out --at.")
+        yield query
+    elif isinstance(media, str | Path):
+        yield query.model_copy(update={"image": picture(Path(media), at)})
+    else:
+        with TemporaryDirectory(prefix="cppkit-") as folder:
+            yield query.model_copy(update={"image": _picture_in(Path(folder), media, at)})
+
+
+def planner_with(
+    planner: Planner | str | Path | dict[str, Any], procedures: Dataset | str | Path | None
+) -> Planner:
+    chosen: Any = planner if isinstance(planner, Planner) else build(Planner, planner)
+    if procedures is not None:
+        if not (isinstance(chosen, Component) and "procedures" in type(chosen).model_fields):
+            hint = f"Leave out --planner: the default, `{DEFAULT_PLANNER}`, does."
+            raise InputError("This planner takes no procedures.", hint)
+        if isinstance(procedures, str | Path):
+            procedures = dataset_at(Path(procedures).expanduser().absolute())
+        chosen = chosen.model_copy(update={"procedures": procedures})
+    ready: Planner = chosen
+    return ready
+
+
+def _texts(texts: Sequence[str] | None) -> list[str]:
+    return list(filter(None, map(str.strip, [texts] if isinstance(texts, str) else texts or ())))
+
+
+def _picture_in(folder: Path, media: "bytes | Image", at: float | None) -> Path:
+    if not isinstance(media, bytes | bytearray | memoryview):
+        return picture(media, at, folder)
+    # Its format is read from its content. The ending only says that it is a video.
+    file = folder / ("bytes" if at is None else "bytes.mp4")
+    file.write_bytes(media)
+    try:
+        return picture(file, at, folder)
+    except InputError as error:  # the caller has never seen this path
+        raise InputError(error.message.replace(str(file), "<upload>"), error.hint) from None
