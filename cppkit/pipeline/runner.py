@@ -235,6 +235,11 @@ def _notes(pipeline: Pipeline, selection: Selection) -> list[str]:
         if not all(video.keywords for video in selection.videos):
             sources.append(pipeline.label.extractor)
     notes = [note for note in [pipeline.note, *(trait(s, "note") for s in sources)] if note]
+    if pipeline.label and pipeline.label.window_keywords == "remaining":
+        notes.append(
+            "A window has only the keywords that its own steps serve, so their number gives away "
+            "how far along it is. `label.window_keywords: all` does not."
+        )
     if pipeline.split.by == "task":
         notes.append("The split is by task: no scored task was seen in training.")
     return notes

@@ -13,17 +13,22 @@ from pydantic import Field
 from cppkit import (
     MAX_STEPS,
     Component,
+    Dataset,
+    Encoder,
     Example,
     InputError,
     Plan,
     Query,
     Record,
     Registries,
+    Video,
     hookimpl,
     monitor,
+    use,
 )
 from cppkit.files import read_rows, write_rows
 from cppkit.text import STOP_WORDS, same_text, stems, words
+from cppkit_plugins.planners._procedures import held_out_of, videos_of
 from cppkit_plugins.planners._stand_in import stand_in_warnings
 
 Steps = tuple[str, ...]
@@ -97,6 +102,45 @@ class Typical(PlanByTask):
 
     def plan(self, queries: Sequence[Query]) -> list[Plan]:
         return [self._plan(query.task) for query in queries]
+
+
+class Consensus(PlanByTask):
+    """A control: the plan that agrees best with all of the task's training windows.
+
+    It is composed as `grounded` composes its plans, and sees neither frame nor keywords.
+    """
+
+    procedures: Dataset | None = None
+    """Procedures to compose from in place of the training videos, as for `grounded`."""
+    encoder: Encoder = use("sentence-transformers")
+    """Embeds steps, to tell which of them agree."""
+
+    def fit(self, train: Sequence[Example], validation: Sequence[Example], workdir: Path) -> Self:
+        given = defaultdict(list)
+        if self.procedures:
+            unseen = held_out_of(self.procedures, validation)
+            for video in self.procedures.videos():
+                if video.steps and video.id not in unseen:
+                    given[video.task].append(video)
+        return self._learn(
+            train, workdir, lambda own: self._composed(given[own[0].task] or videos_of(own), own)
+        )
+
+    def plan(self, queries: Sequence[Query]) -> list[Plan]:
+        return [self._plan(query.task) for query in queries]
+
+    def _composed(self, procedures: list[Video], windows: list[Example]) -> Steps:
+        import numpy as np
+
+        from cppkit_plugins.planners._composing import Pool, affordable, compose
+
+        pool = Pool([each.plan for each in affordable(procedures)], self.encoder)
+        # Plans start at a first step, a last one or between, as often as the windows do.
+        counts = Counter((window.step == 0, len(window.generic) == 1) for window in windows)
+        kinds = [(step == span[0], step == span[-1]) for span in pool.spans for step in span]
+        steps = Counter(kinds)
+        weights = np.array([(counts[kind] + 0.01) / steps[kind] for kind in kinds])
+        return tuple(pool.texts[step] for step in compose(pool, weights)[1])
 
 
 class AllSteps(PlanByTask):
@@ -177,5 +221,6 @@ def _likeness(task: str, other: str) -> tuple[float, float]:
 @hookimpl
 def cppkit_register(registries: Registries) -> None:
     registries.planners.add("typical", Typical)
+    registries.planners.add("consensus", Consensus)
     registries.planners.add("all-steps", AllSteps)
     registries.planners.add("keywords-only", KeywordsOnly)

@@ -1,4 +1,5 @@
 from cppkit import Example, Planner, Query, build
+from cppkit.testing import FakeEncoder
 
 VIDEOS = {
     "make tea": [
@@ -10,7 +11,7 @@ VIDEOS = {
 }
 
 
-def fitted(spec, folder):
+def fitted(spec, folder, starts=3):
     train = [
         Example(
             id=f"{task}{n}:{i}",
@@ -23,7 +24,7 @@ def fitted(spec, folder):
         )
         for task, plans in VIDEOS.items()
         for n, plan in enumerate(plans)
-        for i in range(len(plan))
+        for i in range(len(plan))[:starts]
     ]
     return build(Planner, spec).fit(train, [], folder)
 
@@ -62,3 +63,8 @@ def test_a_control_warns_when_its_steps_are_another_tasks(tmp_path):
         own, other = fitted(name, tmp_path).plan(queries)
         assert own.warnings == []
         assert '"change a tire"' in other.warnings[0]
+
+
+def test_consensus_composes_one_plan_whatever_the_keywords(tmp_path):
+    planner = fitted({"use": "consensus", "encoder": FakeEncoder()}, tmp_path, starts=1)
+    assert steps(planner, "make tea", "rinse") == ["boil", "steep", "serve"]

@@ -88,3 +88,66 @@ def test_a_fit_on_training_videos_plans_wherever_it_is_copied(tmp_path):
     [found] = cppkit.build(cppkit.Planner, moved).plan([Query(task=task)])
     assert found.steps
     assert found.sources
+
+
+SOUPS = {
+    "plain": ["chop the leeks", "fry the leeks in butter", "simmer in stock", "blend the soup"],
+    "oil": ["chop the leeks", "fry the leeks in oil", "simmer in stock", "blend the soup"],
+    "mint": ["chop the leeks", "fry the leeks", "simmer in stock", "tear mint", "blend the soup"],
+    "short": ["chop the leeks", "chop the leeks", "fry the leeks in butter", "blend the soup"],
+}
+STEW = ["brown the beef", "simmer in stock and season with cumin", "season with cumin again"]
+
+
+def soups(*names, **fields):
+    found = [procedure(name, SOUPS[name], "leek soup", **fields) for name in names or SOUPS]
+    return grounded(*found, procedure("stew", STEW, "beef stew"), chat=FakeChat(replies=["no"]))
+
+
+def test_several_procedures_give_one_plan_in_order_with_no_step_twice():
+    found = plan(soups(), task="leek soup")
+    assert [step.split()[0] for step in found.steps] == ["chop", "fry", "simmer", "blend"]
+    assert set(found.sources) <= set(SOUPS)
+    later = plan(soups(), done=["chop the leeks", "simmer in stock"], task="leek soup")
+    assert later.steps == ["blend the soup"]
+    assert later.earlier[::2] == ["chop the leeks", "simmer in stock"]
+
+
+def test_when_most_procedures_are_at_their_end_nothing_is_left():
+    found = plan(soups(), done=SOUPS["plain"], task="leek soup")
+    assert (found.steps, len(found.warnings)) == ([], 1)
+
+
+def test_a_thing_to_use_gets_a_real_step_or_the_librarys_words_and_no_chat():
+    planner = soups()
+    found = plan(planner, keywords=["mint", "cumin"], task="leek soup")
+    assert found.steps[2:] == [
+        "simmer in stock, and season with cumin",
+        "tear mint",
+        "blend the soup",
+    ]
+    assert (found.missing_keywords, planner.chat.requests) == ([], [])
+
+
+def test_a_thing_that_comes_earlier_does_not_bring_its_step_back():
+    found = plan(soups(), "blend", ["oil", "mint"], task="leek soup")
+    assert (found.steps, found.missing_keywords) == (["blend the soup"], [])
+
+
+def test_a_procedure_that_breaks_no_wish_is_preferred():
+    found = plan(soups("plain", "short", "oil"), keywords=["no dairy"], task="leek soup")
+    assert (found.steps, found.sources) == (SOUPS["oil"], ["oil"])
+
+
+def test_documents_with_amounts_are_not_mixed():
+    planner = soups(supplies=["2 leeks"])
+    found = plan(planner, task="leek soup")
+    assert found.steps == SOUPS[found.sources[0]]
+
+
+def test_a_dry_run_counts_calls_only_for_what_the_procedures_cannot_serve():
+    planner = soups()
+    planner.rehearse([], [Query(task="leek soup", keywords=["mint", "cumin"])])
+    assert planner.chat.requests == []
+    planner.rehearse([], [Query(task="leek soup", keywords=["saffron"])])
+    assert planner.chat.requests

@@ -10,6 +10,7 @@ from cppkit_plugins.models.siglip.done import match_done
 from cppkit_plugins.models.siglip.vectors import Embedder, Vectors
 
 TEXT_TEMPERATURE = 0.02
+NEIGHBOURS = 0.15
 PICTURE_TEMPERATURE = 0.02
 SAME_SCENE = 0.75  # the usual cosine of two pictures of one task, at different steps
 DONE_TEMPERATURE = 0.3
@@ -49,7 +50,10 @@ def _prior(count: int, said: list[int], has_frame: bool) -> Vectors:
 
 
 def _text_scores(frame: Vectors, steps: Sequence[Step], embedder: Embedder) -> Vectors:
-    return np.asarray(embedder.texts([step.text for step in steps]) @ frame / TEXT_TEMPERATURE)
+    scores = embedder.texts([step.text for step in steps]) @ frame / TEXT_TEMPERATURE
+    # A frame also shows what the step before has left, and what the next one needs.
+    lead = np.pad(scores - scores.mean(), 1)
+    return np.asarray(scores + NEIGHBOURS * (lead[:-2] + lead[2:]))
 
 
 def _picture_scores(frame: Vectors, steps: Sequence[Step], embedder: Embedder) -> Vectors:

@@ -33,7 +33,7 @@ class Embedder:
 
     def pictures(self, files: Sequence[Path]) -> list[Vectors | InputError]:
         """An error stands in for a picture that cannot be read."""
-        keys = [digest("picture", file) for file in files]
+        keys = [digest("views", file) for file in files]
         return self._kept(keys, files, lambda batch: list(map(self._picture_vector, batch)))
 
     def _kept(
@@ -72,6 +72,7 @@ class Embedder:
 
     def _picture_vector(self, file: Path) -> Vectors | InputError:
         import torch
+        from PIL import ImageOps
         from PIL.Image import Resampling
 
         try:
@@ -80,11 +81,16 @@ class Embedder:
             return error
         model = self._model
         side = model.config.vision_config.image_size
-        pixels = np.asarray(image.resize((side, side), Resampling.BILINEAR), np.float32) / 127.5 - 1
-        batch = torch.from_numpy(pixels).permute(2, 0, 1)[None].to(model.device, model.dtype)
+        # The whole picture, squeezed as in training, and its middle, where the hands are.
+        views = [
+            image.resize((side, side), Resampling.BILINEAR),
+            ImageOps.fit(image, (side, side), Resampling.BILINEAR),
+        ]
+        pixels = np.asarray(views, np.float32) / 127.5 - 1
+        batch = torch.from_numpy(pixels).permute(0, 3, 1, 2).to(model.device, model.dtype)
         with torch.inference_mode():
             output = model.vision_model(pixel_values=batch)
-        return _unit(output.pooler_output[0].float().cpu().numpy())
+        return _unit(_unit(output.pooler_output.float().cpu().numpy()).mean(0))
 
     @cached_property
     def _model(self) -> Any:

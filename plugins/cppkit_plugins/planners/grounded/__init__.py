@@ -26,8 +26,10 @@ from cppkit import (
 )
 from cppkit.files import read_rows, write_rows
 from cppkit.wishes import knowledge_files
+from cppkit_plugins.planners._procedures import held_out_of, videos_of
 from cppkit_plugins.planners.grounded import tailoring, writing
 from cppkit_plugins.planners.grounded.tailoring import TailorRequest, tailor
+from cppkit_plugins.planners.grounded.usage import Usage
 
 if TYPE_CHECKING:
     from cppkit_plugins.planners._finding import Match, TaskIndex
@@ -58,10 +60,9 @@ class Grounded(Component):
 
     def fit(self, train: Sequence[Example], validation: Sequence[Example], workdir: Path) -> Self:
         if self.procedures is None:
-            write_rows(workdir / "videos.jsonl", _videos_of(train))
+            write_rows(workdir / "videos.jsonl", videos_of(train))
             return self.model_copy(update={"videos": workdir / "videos.jsonl"})
-        unseen = {v.id for v in self.procedures.videos() if v.split in ("validation", "test")}
-        unseen |= {example.video for example in validation}
+        unseen = held_out_of(self.procedures, validation)
         return self.model_copy(update={"held_out": sorted(unseen.union(self.held_out))})
 
     def plan(self, queries: Sequence[Query]) -> list[Plan | Failure]:
@@ -83,31 +84,35 @@ class Grounded(Component):
 
     def rehearse(self, train: Sequence[Example], queries: Sequence[Query]) -> None:
         """Finding and placing take models, so each query counts as at the start of its title."""
-        for video in _videos_of(train) if self.procedures is None else []:
+        for video in videos_of(train) if self.procedures is None else []:
             self._by_task.setdefault(video.task, []).append(video)
         if self.chat is None:
             return
         known = [query for query in queries if query.task in self._by_task]
-        writing.write_procedures(self.chat, [q.task for q in queries if q not in known])
-        firsts = [self._by_task[query.task][0] for query in known]
-        requests = [
-            TailorRequest(query.task, query.keywords, Plan(steps=first.plan), first.supplies)
-            for query, first in zip(known, firsts, strict=True)
-        ]
+        writing.write_procedures(
+            self.chat, [q.task for q in queries if q.task not in self._by_task]
+        )
+        requests = []
+        for query in known:
+            first, *others = self._by_task[query.task]
+            is_composed = others and not first.supplies
+            left = [k for k in query.keywords if not (is_composed and self._usage.steps_with(k))]
+            requests.append(TailorRequest(query.task, left, Plan(steps=first.plan), first.supplies))
         tailor(self.chat, requests)
 
     def _draft(
         self, query: Query, procedures: Sequence[Video], warning: str | None
     ) -> TailorRequest | Failure:
-        from cppkit_plugins.planners.grounded.drafting import draft
+        from cppkit_plugins.planners.grounded.drafting import draft, shortlist
 
+        procedures = shortlist(query, procedures)
         located = self.locator.locate(
             [LocateRequest(steps=p.steps, image=query.image, done=query.done) for p in procedures]
         )
         if failure := next((each for each in located if isinstance(each, Failure)), None):
             return failure
         locations = [each for each in located if not isinstance(each, Failure)]
-        plan, supplies = draft(query, procedures, locations, self.encoder)
+        plan, supplies = draft(query, procedures, locations, self.encoder, self._usage)
         plan = plan.model_copy(update={"warnings": [*filter(None, [warning]), *plan.warnings]})
         return TailorRequest(query.task, query.keywords, plan, supplies)
 
@@ -145,18 +150,14 @@ class Grounded(Component):
         return dict(found)
 
     @cached_property
+    def _usage(self) -> Usage:
+        return Usage([each for procedures in self._by_task.values() for each in procedures])
+
+    @cached_property
     def _index(self) -> "TaskIndex":
         from cppkit_plugins.planners._finding import TaskIndex
 
         return TaskIndex(list(self._by_task), self.encoder)
-
-
-def _videos_of(train: Sequence[Example]) -> list[Video]:
-    longest = {window.video: window for window in sorted(train, key=lambda w: -w.step)}
-    return [
-        Video(id=id_, task=window.task, steps=[Step(text=text) for text in window.generic])
-        for id_, window in sorted(longest.items())
-    ]
 
 
 @hookimpl

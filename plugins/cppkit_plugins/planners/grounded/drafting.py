@@ -3,30 +3,115 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.special import softmax
 
 from cppkit import Encoder, Location, Plan, Query, Video
+from cppkit.text import mentions
+from cppkit.wishes import breaches, read_wish
+from cppkit_plugins.planners._composing import Pool, affordable, compose
+from cppkit_plugins.planners._overlap import Vectors
+from cppkit_plugins.planners.grounded.serving import Draft, serve
+from cppkit_plugins.planners.grounded.usage import Usage
+
+# In logs:
+FIT = 0.5  # how much it counts that the frame fits one procedure better than another
+TOGETHER = 0.5  # and that the other procedures put us as far along
+WANTED = 0.5  # for a procedure that has a thing to use
+UNWANTED = -20.0  # for one that breaks a wish
+FINISHED = "The last step is done, so nothing is left to do."
+
+
+def shortlist(query: Query, procedures: Sequence[Video]) -> list[Video]:
+    """Those that suit the wishes best, where a task has very many."""
+    return affordable(sorted(procedures, key=lambda each: -_suitability(query, each)))
 
 
 def draft(
-    query: Query, procedures: Sequence[Video], locations: Sequence[Location], encoder: Encoder
+    query: Query,
+    procedures: Sequence[Video],
+    locations: Sequence[Location],
+    encoder: Encoder,
+    usage: Usage,
 ) -> tuple[Plan, list[str]]:
     """The plan, and the supplies of the procedure that it follows."""
-    procedure, location = max(zip(procedures, locations, strict=True), key=lambda p: p[1].evidence)
-    steps = procedure.plan
-    start = int(np.argmax(location.probabilities)) if any(location.probabilities) else len(steps)
-    left = [index for index in range(start, len(steps)) if index not in location.done]
-    warnings = [
-        f'"{said}" is no step of the procedure, so it was not used to find the place.'
-        for said, index in zip(query.done, location.done, strict=False)
-        if index is None
+    pairs = zip(procedures, locations, strict=True)
+    shares = softmax([FIT * found.evidence + _suitability(query, each) for each, found in pairs])
+    is_over = np.array([not any(found.probabilities) for found in locations])
+    is_finished = shares @ is_over > 0.5
+    # A document's amounts hold for its own steps alone, so it is never mixed with another.
+    if is_finished or len(procedures) == 1 or any(each.supplies for each in procedures):
+        chosen = int(np.argmax(np.where(is_over == is_finished, shares, -1)))
+        plan = _as_written(procedures[chosen], locations[chosen])
+    else:
+        pool = Pool([each.plan for each in procedures], encoder)
+        done = _done(pool, locations)
+        allowed = _harmless(query, pool) & ~done
+        start, steps = compose(pool, _weights(pool, shares, locations), allowed, done)
+        chosen = int(pool.owners[start])
+        earlier = _earlier(query, procedures[chosen], locations[chosen], len(pool.before(start)))
+        made = Draft(pool, start, steps, earlier)
+        serve(made, query, allowed, usage, encoder)
+        owners = dict.fromkeys([chosen, *pool.owners[made.steps]])
+        plan = made.plan([procedures[owner].id for owner in owners])
+    unknown = [
+        f'"{said}" matches no step of the procedure, so it did not move the plan on.'
+        for index, said in enumerate(query.done)
+        if all(found.done[index : index + 1] == [None] for found in locations)
     ]
-    if not left:
-        warnings.append("The last step is done, so nothing is left to do.")
-    plan = Plan(
-        steps=[steps[index] for index in left],
-        earlier=[step for index, step in enumerate(steps) if index not in left],
+    update = {
+        "seen": plan.steps[0] if query.image and plan.steps else "",
+        "warnings": [*unknown, *plan.warnings],
+    }
+    return plan.model_copy(update=update), procedures[chosen].supplies
+
+
+def _suitability(query: Query, procedure: Video) -> float:
+    wishes = list(map(read_wish, query.keywords))
+    text = "\n".join(procedure.plan)
+    used = sum(mentions(text, thing) for wish in wishes for thing in wish.wanted)
+    broken = sum(bool(breaches(wish, procedure.plan)) for wish in wishes)
+    return WANTED * used + UNWANTED * broken
+
+
+def _as_written(procedure: Video, location: Location) -> Plan:
+    steps, chances = procedure.plan, location.probabilities
+    start = int(np.argmax(chances)) if any(chances) else len(steps)
+    is_left = [index >= start and index not in location.done for index in range(len(steps))]
+    return Plan(
+        steps=[step for step, left in zip(steps, is_left, strict=True) if left],
+        earlier=[step for step, left in zip(steps, is_left, strict=True) if not left],
         sources=[procedure.id] if procedure.id else [],
-        seen=steps[start] if query.image and left else "",
-        warnings=warnings,
+        warnings=[] if any(is_left) else [FINISHED],
     )
-    return plan, procedure.supplies
+
+
+def _weights(pool: Pool, shares: Vectors, locations: Sequence[Location]) -> Vectors:
+    """Each step's chance of being the one under way, among those of all the procedures."""
+    chances = [np.array(found.probabilities) for found in locations]
+    votes = [
+        np.interp(pool.places, pool.places[span], np.log(len(own) * own + 0.05))
+        for span, own in zip(pool.spans, chances, strict=True)
+    ]
+    together = np.exp(TOGETHER * np.mean(votes, 0))
+    return np.asarray(shares[pool.owners] * np.concatenate(chances) * together)
+
+
+def _harmless(query: Query, pool: Pool) -> NDArray[np.bool_]:
+    wishes = [wish for wish in map(read_wish, query.keywords) if wish.unwanted]
+    return np.array([not any(breaches(wish, [step]) for wish in wishes) for step in pool.texts])
+
+
+def _done(pool: Pool, locations: Sequence[Location]) -> NDArray[np.bool_]:
+    pairs = zip(pool.spans, locations, strict=True)
+    return np.array([step - span.start in found.done for span, found in pairs for step in span])
+
+
+def _earlier(query: Query, procedure: Video, location: Location, count: int) -> list[str]:
+    """The user's own words for what they did, among the steps that are taken to be done too."""
+    places = dict(zip(query.done, location.done, strict=False))
+    steps = [
+        (at, step) for at, step in enumerate(procedure.plan[:count]) if at not in location.done
+    ]
+    steps += [(count if (at := places.get(said)) is None else at, said) for said in query.done]
+    return [step for _, step in sorted(steps, key=lambda pair: pair[0])]

@@ -1,0 +1,44 @@
+"""How often a locator puts a frame on its own step, in its video's own list.
+
+    python benchmarks/locator.py DIR [--split train] [--locator siglip]
+
+DIR has YouCook2's annotations, and its frames under frames/. Steps are given as text alone.
+"""
+
+import argparse
+from collections import defaultdict
+from pathlib import Path
+from statistics import fmean
+
+import cppkit
+from cppkit import Dataset, Failure, LocateRequest, Locator, Step
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("root", type=Path)
+    parser.add_argument("--split", default="test", choices=["train", "test"])
+    parser.add_argument("--locator", default="siglip")
+    arguments = parser.parse_args()
+    spec = {"use": "youcook2", "root": arguments.root, "media": arguments.root / "frames"}
+    locator = cppkit.build(Locator, arguments.locator)
+    misses = defaultdict(list)  # by how many steps, and among how many
+    for video in cppkit.build(Dataset, spec).videos():
+        steps = [Step(text=text) for text in video.plan]
+        for index, step in enumerate(video.steps):
+            if video.split == arguments.split and step.image:
+                [found] = locator.locate([LocateRequest(steps=steps, image=step.image)])
+                if isinstance(found, Failure):
+                    raise SystemExit(found.message)
+                placed = found.probabilities.index(max(found.probabilities))
+                kind = {0: "first", len(steps) - 1: "last"}.get(index, "middle")
+                for group in ("all", kind):
+                    misses[group].append((abs(placed - index), len(steps)))
+    print("| Steps | Frames | Exact | Within one | Chance |\n|---|--:|--:|--:|--:|")
+    for group, rows in misses.items():
+        shares = zip(*((miss == 0, miss <= 1, 1 / count) for miss, count in rows), strict=True)
+        print(f"| {group} | {len(rows)} |", *(f"{fmean(each):.1%} |" for each in shares))
+
+
+if __name__ == "__main__":
+    main()

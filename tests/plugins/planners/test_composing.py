@@ -1,0 +1,26 @@
+import numpy as np
+
+from cppkit.testing import FakeEncoder
+from cppkit_plugins.planners._composing import Pool, compose
+
+
+def from_the_first(procedures):
+    """The plan that starts at the first procedure's first step, if the others may be true too."""
+    pool = Pool(procedures, FakeEncoder())
+    weights = np.zeros(len(pool.texts))
+    weights[[span.start for span in pool.spans]] = 0.09
+    weights[0] = 1
+    return [pool.texts[step] for step in compose(pool, weights)[1]]
+
+
+def test_a_step_that_most_procedures_have_is_put_in_where_they_have_it():
+    whole = ["mix dough", "bake loaf", "slice bread"]
+    procedures = [["mix dough", "slice bread"], whole, whole, [*whole, "spread jam"]]
+    assert from_the_first(procedures) == whole
+
+
+def test_a_step_is_not_reworded_as_another_action_on_the_same_things():
+    other = ["lift chicken pieces from hot oil"]
+    own = ["fry chicken pieces in hot oil"]
+    pool = Pool([own, other, ["fry chicken in hot oil"]], FakeEncoder())
+    assert (pool.twins(0), pool.wordings(0)) == ([1, 2], [2])
