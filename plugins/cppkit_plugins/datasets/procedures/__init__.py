@@ -37,7 +37,7 @@ class Procedures(Component):
         read = read_documents(document_files(root) if is_folder else [self.path])
         faults = [found for found in read.values() if isinstance(found, str)]
         if len(read) == len(faults) == 1:
-            raise InputError(faults[0], _HINT)
+            raise InputError(faults[0], _HINT if faults[0].endswith("no steps.") else None)
         for fault in faults[:_NAMED]:
             monitor().warn(fault)
         if faults[_NAMED:]:

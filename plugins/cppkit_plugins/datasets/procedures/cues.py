@@ -66,6 +66,8 @@ _LEAD_INS = re.compile(r"^((\w+ly|first|next|then|now|meanwhile|please|just|and|
 def role_of(heading: str, loosely: bool = False) -> Role | None:
     """What a heading announces. Loosely, "Sauce ingredients" counts, and not only "Ingredients"."""
     text = " ".join(words(_IN_BRACKETS.sub("", heading[:200])))
+    if text.count(" ") > 7:  # a sentence, on which the patterns would also be slow
+        return None
     for role, nouns in _NOUNS.items():
         if re.fullmatch(rf"({_QUALIFIER})*({nouns})( ({_QUALIFIER}|{nouns}))* ?", text):
             return role

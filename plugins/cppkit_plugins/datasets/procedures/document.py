@@ -1,6 +1,9 @@
 """What a reader makes of a file. It holds no path, so it can be kept by the file's content."""
 
+import re
 from dataclasses import dataclass, field
+
+_UNSEEN = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
 
 
 @dataclass
@@ -18,7 +21,7 @@ class Document:
 
 
 def one_line(text: str) -> str:
-    return " ".join(text.replace("\N{ZERO WIDTH SPACE}", "").split())
+    return " ".join(_UNSEEN.sub("", text).split())
 
 
 def joined(text: str, more: str) -> str:

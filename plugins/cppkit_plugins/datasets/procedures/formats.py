@@ -23,6 +23,7 @@ from cppkit_plugins.datasets.procedures.outline import outlined
 from cppkit_plugins.datasets.procedures.pictures import keep_embedded
 from cppkit_plugins.datasets.procedures.schema_org import read_json_ld, read_page
 
+MAX_MARKDOWN_LINES = 10_000
 MAX_UNPACKED_BYTES = 200 * 2**20
 MAX_WORD_XML_BYTES = 10 * 2**20
 _WORD_STYLES = """
@@ -40,11 +41,14 @@ p[style-name='List Bullet 2'] => ul|ol > li > ul > li:fresh
 
 
 def read_markdown(text: str) -> list[Document]:
-    # Static site generators' own marks: TOML front matter, shortcodes and ":::" notes.
+    if text.count("\n") > MAX_MARKDOWN_LINES:
+        raise InputError(f"It has more than the limit of {MAX_MARKDOWN_LINES:,} lines.")
+    # What site generators and wikis add: TOML front matter, shortcodes, ":::" notes, [[links]].
     toml = re.match(r"(?s)\+\+\+\n.*?\n\+\+\+\n", text)
     named = re.search(r"""(?m)^title *= *["'](.*)["']""", toml[0]) if toml else None
     text = re.sub(r"\{\{[<%][^{}]*[>%]\}\}|\{%[^{}]*%\}", "", text[toml.end() if toml else 0 :])
     text = re.sub(r"(?m)^( *):{3,} ?\w.*\n((?:(?! *:::).*\n){1,40}) *:{3,} *$", _quoted, text)
+    text = re.sub(r"(!?)\[\[([^\[\]|\n]+)(?:\|([^\[\]\n]*))?\]\]", _wiki_link, text)
     parser, env = _markdown(), dict[str, Any]()
     tokens = parser.parse(text.lstrip("\n"), env)
     front = tokens[0].content if tokens and tokens[0].type == "front_matter" else ""
@@ -120,6 +124,10 @@ def _markdown() -> MarkdownIt:
 
 def _quoted(note: re.Match[str]) -> str:
     return "".join(f"{note[1]}> {line.strip()}\n" for line in note[2].splitlines())
+
+
+def _wiki_link(link: re.Match[str]) -> str:
+    return f"![](<{link[2]}>)" if link[1] else link[3] or link[2]
 
 
 def _front_title(front: str) -> str:

@@ -26,7 +26,7 @@ FORMATS = {
 }
 UNREAD = (".pdf", ".doc", ".odt", ".rtf", ".pages", ".mhtml", ".rst", ".adoc")
 MAX_FILES = 50_000
-MAX_MEGABYTES = {"markdown": 1, "text": 1, "cooklang": 1, "json": 10, "page": 10, "word": 50}
+MAX_MEGABYTES = {"markdown": 1, "text": 1, "cooklang": 1, "json": 5, "page": 5, "word": 50}
 
 
 def document_files(folder: Path) -> list[Path]:

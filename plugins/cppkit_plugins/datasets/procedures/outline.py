@@ -6,7 +6,9 @@ with neither is searched for sentences that give a command.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
+from cppkit import InputError
 from cppkit_plugins.datasets.procedures.blocks import Block
 from cppkit_plugins.datasets.procedures.cues import (
     Role,
@@ -25,6 +27,8 @@ from cppkit_plugins.datasets.procedures.typed import (
     recognized,
 )
 
+MAX_BLOCKS = 5_000
+
 
 @dataclass
 class _Section:
@@ -40,7 +44,10 @@ class _Section:
 
 
 def outlined(blocks: Iterable[Block], title: str = "") -> Document:
-    found = [block for block in recognized(blocks) if block.text or block.pictures or block.depth]
+    found = list(islice(recognized(blocks), MAX_BLOCKS + 1))
+    if len(found) > MAX_BLOCKS:
+        raise InputError(f"It has more than the limit of {MAX_BLOCKS:,} paragraphs and items.")
+    found = [block for block in found if block.text or block.pictures or block.depth]
     if heading := _title(found, title):
         title = title or one_line(heading.text)
         found = [block for block in found if block is not heading]
@@ -56,6 +63,9 @@ def _title(blocks: list[Block], known: str) -> Block | None:
     headings = [block for block in texts if block.kind == "heading"]
     for block in [*(each for each in headings[:1] if each.depth == 1), *texts[:1]]:
         text = block.text
+        is_top = block.kind == "heading" and [h for h in headings if h.depth == 1] == [texts[0]]
+        if is_top and block is texts[0] and role_of(text) == "steps" and not is_generic(text):
+            return block  # "Assembly"
         if role_of(NUMBER.sub("", text, 1)) or STEP_NUMBER.match(text) or NUMBER.match(text):
             continue
         if block.kind == "heading":

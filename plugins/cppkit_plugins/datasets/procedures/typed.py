@@ -22,7 +22,7 @@ STEP_NUMBER = re.compile(
 )
 NUMBER = re.compile(
     r"(?P<dotted>\d{1,2}(?:\.\d{1,2})+)\.?\s+(?=[A-Z][a-z])(?!Tbsp|Tsp|Cup|Lb|Oz)"
-    r"|\(?(?P<number>\d{1,3})(?:\.\)|[.)](?!\d)|:\s|\s[-\u2013]\s(?!\d)|\t)\s*"
+    r"|\(?(?P<number>\d{1,3})(?:\.\)|[.)\u3001](?!\d)|:\s|\s[-\u2013]\s(?!\d)|\t)\s*"
 )
 _LETTER = re.compile(r"\(?(?:[a-z]|[ivx]{2,4})[.)]\s+")
 _BULLET = re.compile(r"(?:[-*+\u2013\u2014]\s+|[•·▪◦●►☐\uf0b7]\s*|-(?=[A-Za-z]))(?:\[[ xX]\] )?")

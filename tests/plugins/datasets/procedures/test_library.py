@@ -50,6 +50,7 @@ BAD = {
     "latin.txt": ("1. Sauté".encode("latin-1"), "not UTF-8"),
     "scan.pdf": ("%PDF", "Save it as"),
     "huge.md": ("a" * 2**21, "limit of 1 MB"),
+    "log.txt": ("a\n\n" * 6000, "limit of 5,000 paragraphs"),
     "long.txt": ("1. Stir.\n" * 501, "the limit is 500"),
 }
 
