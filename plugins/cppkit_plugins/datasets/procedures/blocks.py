@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from bs4 import BeautifulSoup, NavigableString, Tag
+from bs4 import BeautifulSoup, Tag
+from bs4.element import NavigableString
 
 from cppkit_plugins.datasets.procedures.document import joined, one_line
 
@@ -85,8 +86,8 @@ def _table(table: Tag, depth: int) -> Iterator[Block]:
     rows = [row for row in rows if row]
     texts = [[_cell(cell) for cell in row] for row in rows]
     if not rows or table.find(_HEADINGS) or max(map(len, rows)) == 1:  # it only lays the page out
-        for row in rows:
-            for cell in row:
+        for cells in rows:
+            for cell in cells:
                 yield from blocks_of(cell, depth)
         return
     named = [place for place, text in enumerate(texts[0]) if _STEP_COLUMN.match(text)]

@@ -79,7 +79,7 @@ def read_cooklang(text: str) -> list[Document]:
         for step in section.steps
         if step.text.strip()
     ]
-    needed = [*recipe.ingredients, *recipe.cookware]
+    needed: list[cooklang.Ingredient | cooklang.Cookware] = [*recipe.ingredients, *recipe.cookware]
     supplies = [one_line(f"{each.quantity or ''} {each.name}") for each in needed]
     return [Document(recipe.title or "", steps, list(dict.fromkeys(supplies)))]
 

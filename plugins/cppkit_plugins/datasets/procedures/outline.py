@@ -162,7 +162,10 @@ def _marked_steps(sections: list[_Section]) -> list[WrittenStep]:
             steps += _headed_step(section)
         elif section.role and not _is_variation(section):
             found = _announced_steps(section, id(section) in parents)
-            steps += found if not is_numbered or _are_commands(found) else []
+            if any(instructs(step.text) for step in found) or not (
+                is_numbered or _are_facts(found)
+            ):
+                steps += found
     return steps
 
 
@@ -173,6 +176,12 @@ def _announced_steps(section: _Section, has_subsections: bool) -> list[WrittenSt
     if has_subsections and _commands(section, "paragraph") < (1 if name else 2):
         return []  # it only introduces them
     return _headed_step(section) if begins_with_verb(name) else prose_steps(blocks, name)
+
+
+def _are_facts(steps: list[WrittenStep]) -> bool:
+    """Such as "Total time: 30 mins" and "Serves 6"."""
+    is_terse = all(len(step.text.split()) < 5 for step in steps)
+    return is_terse and any(": " in step.text for step in steps)
 
 
 def _is_variation(section: _Section) -> bool:

@@ -70,7 +70,7 @@ def _documents(data: Any) -> list[Document]:
     documents: list[Document] = []
     for node in sorted(nodes, key=lambda node: not _is(node, "recipe")):
         if _is(node, "recipe") or _is(node, "howto"):
-            given = next((node[key] for key in _STEPS if node.get(key)), [])
+            given: Any = next((node[key] for key in _STEPS if node.get(key)), [])
             supplies = [_plain(each) for key in _SUPPLIES for each in _many(node.get(key))]
             title = _plain(node.get("name") or node.get("headline"))
             steps = [step for step in _steps(given, "", by_id) if re.search(r"\w", step.text)]

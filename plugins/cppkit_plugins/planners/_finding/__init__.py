@@ -49,10 +49,8 @@ class TaskIndex:
             return Match(warning=f'No procedure is for "{task}".')
         only = self._titles[0]
         if len(self._titles) == 1 and self._terms[only].spelt.keys() <= UNTELLING:
-            warning = (
-                f'"{only}" is the only procedure, and was taken. Check that it is for "{task}".'
-            )
-            return Match([only], only, warning)
+            doubt = f'"{only}" is the only procedure, and was taken. Check that it is for "{task}".'
+            return Match([only], only, doubt)
         scores = {title: weigh(evidence) for title, evidence in self.candidates(task).items()}
         best, *others = sorted(scores, key=lambda title: -scores[title])
         if scores[best] < 0:

@@ -68,8 +68,8 @@ def terms(text: str) -> Terms:
     outside = set(map(_term, _pieces(re.sub(r"\(.*?\)| - .*", " ", text))))
     found.minor = {t for t in found.spelt if t in WEAK or t not in outside or _is_initial(t)}
     for first, last in _YEARS.findall(text):
-        for year in range(int(first), int(last) + 1):
-            found.forms.setdefault(str(year), set()).update((first, last))
+        for year in map(str, range(int(first), int(last) + 1)):
+            found.forms.setdefault(year, set()).update((first, last))
     for year in [form for form in found.forms if re.fullmatch(r"(19|20)\d\d", form)]:
         found.senses[-int(year[2:]) - 1] = found.forms[year]
     for short in [form for form in found.forms if re.fullmatch(r"[089]\d", form)]:  # a '97 Subaru

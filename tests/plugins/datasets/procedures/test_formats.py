@@ -43,7 +43,8 @@ MARKDOWN = {
     "&nbsp;3 ~~5~~ minutes.\n3. Pour <em>it</em> into a cup.\n\n[^1]: From the tap.",
     "notes between": f"## Steps\n\n1. {A}\n\n> Mind the steam.\n\n2. {B}\n\n    !!! tip\n"
     f"        Longer is bitter.\n\n3. {C}\n   Tip: Warm it first.\n\n<!--\n4. Drink.\n-->",
-    "wiki links": f"1. Boil the [[Tap water|water]].\n2. {B} ![[a.png]]\n3. Pour it into a [[cup]].",
+    "wiki links": f"1. Boil the [[Tap water|water]].\n2. {B} ![[a.png]]\n3. {C}",
+    "facts": f"## Method\n\n- Time: 5 min\n- Serves 2\n\n## Steps\n\n- {A}\n- {B}\n- {C}",
     "contents": f"## Here\n\n1. [Steps](#steps)\n\n## Steps\n\n1. {A}\n1. {B}\n1. {C}",
     "sop": f"## 1. Purpose\n\nMake tea.\n\n## 2. Safety\n\n1. Wear gloves.\n\n## 3. Procedure\n\n"
     f"3.1 {A}\n3.2 {B}\n3.3 {C}\n\n## 4. Revision history\n\n1. First.",
