@@ -95,3 +95,8 @@ def begins_with_verb(text: str) -> bool:
 def instructs(text: str) -> bool:
     """Whether some clause is an English command. Asked only where nothing marks the steps."""
     return len(text.split()) > 1 and any(map(begins_with_verb, re.split(r"[.,;:!] ", text)))
+
+
+def explains(text: str) -> bool:
+    """Whether it opens as a remark does. A command may well have a verb that is not listed."""
+    return bool(re.match(r"(The|This|That|These|There|It|All|Since|Because|I|We|Enjoy)\b", text))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from cppkit_plugins.datasets.procedures.blocks import Block, Kind
-from cppkit_plugins.datasets.procedures.cues import instructs, note_kind
+from cppkit_plugins.datasets.procedures.cues import explains, instructs, note_kind
 from cppkit_plugins.datasets.procedures.document import WrittenStep, joined, one_line
 
 
@@ -39,8 +39,12 @@ def prose_steps(
     texts = [block for block in blocks if block.kind == "paragraph" and block.text]
     blocks = [line for block in blocks for line in _lines(block, is_alone=len(texts) == 1)]
     paragraphs = [at for at, b in enumerate(blocks) if b.kind == "paragraph" and b.text]
-    commands = [at for at in paragraphs if instructs(blocks[at].text)]
-    if not (starts := commands if 3 * len(commands) >= len(paragraphs) else paragraphs):
+    commands = [
+        at
+        for at in paragraphs
+        if instructs(blocks[at].text) or not (has_preamble or explains(blocks[at].text))
+    ]
+    if not (starts := commands or paragraphs):
         return []
     starts = [starts[0] if has_preamble else paragraphs[0], *starts[1:]]
     groups = [list(blocks[a:b]) for a, b in pairwise([*starts, len(blocks)])]

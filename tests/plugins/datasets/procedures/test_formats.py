@@ -121,6 +121,11 @@ def test_sections_sub_steps_and_cautions_are_kept_in_order(read):
     ]
 
 
+def test_a_paragraph_is_a_step_whatever_its_verb_unless_it_only_explains(read):
+    video = read("t.md", "## Method\n\nWhisk it.\n\nIt will thicken.\n\nCool it.\n\nQuenelle it.")
+    assert video.plan == ["Whisk it. It will thicken.", "Cool it.", "Quenelle it."]
+
+
 def test_a_step_heading_is_a_step_unless_it_has_a_list(read):
     text = "## Step 1: Open it\n\nUse a coin.\n\n## Step 2 - Swap\n\n1. Pull.\n2. Push."
     assert [(step.section, step.text) for step in read("t.md", text).steps] == [
