@@ -4,7 +4,7 @@
 
 PART.jsonl has each plan with a model-labelled verdict, made by reading it. A plan that differs from
 the stored one is written there with `kept: null`, to be read and judged. `--stored` plans nothing,
-and checks the stored plans again.
+and gives the figures of the stored plans.
 """
 
 import argparse
@@ -61,7 +61,8 @@ def planned(tasks: list[Task]) -> list[Row]:
 
 
 def is_warned(row: Row) -> bool:
-    return any(f'"{row.wish}"' in warning for warning in checked(row.plan, row.keywords).warnings)
+    signs = (f'"{row.wish}"', "A model chose")
+    return any(sign in warning for sign in signs for warning in row.plan.warnings)
 
 
 def show(name: str, rows: list[Row]) -> None:
@@ -94,6 +95,12 @@ def main() -> None:
     show("in the kitchen", [row for row in rows if tasks[row.task].kitchen])
     show("outside it", [row for row in rows if not tasks[row.task].kitchen])
     show("with no procedure", [row for row in rows if not tasks[row.task].steps])
+    judged_rows = [row for row in rows if row.kept is not None]
+    same = sum(
+        row.kept != (row.wish in checked(row.plan, [row.wish]).missing_keywords)
+        for row in judged_rows
+    )
+    print(f"The check as it is now agrees with {same} of {len(judged_rows)} verdicts.")
     if unread := sum(row.kept is None for row in rows):
         print(f"{unread} plans in {path} have no verdict yet, and are left out.")
 

@@ -82,6 +82,8 @@ class _Editor:
         others = substitutes(mention, self.wishes, self.procedure)
         if mention.verb or mention.role == "action":
             return self._done_otherwise(step, mention, others[0]) if others else None
+        if re.search(r"[^e]ed$", mention.text):  # "a sugared rim" has no noun to replace
+            return None
         span = mention.start, mention.end
         span = span if mention.tool else editing.whole_name(step, *span)
         actions = [m for m in found if m.role == "action" and m.groups == mention.groups]
@@ -124,9 +126,10 @@ class _Editor:
             shorter = editing.remove_from_list(step, *span)
             if shorter := shorter or editing.remove_from_bare_list(step, *span):
                 return shorter
+        is_unknown = not mention.groups and key(mention.text) not in knowledge().holders
         end = mention.end if other.endswith(f" {mention.text}") else span[1]
         new = self._noted_once(mention, other, step)
-        return editing.replace_noun(step, span[0], end, new, mention.tool or not mention.groups)
+        return editing.replace_noun(step, span[0], end, new, mention.tool or is_unknown)
 
     def _noted_once(self, mention: Mention, other: str, step: str) -> str:
         plain, _, note = other.partition(" (")

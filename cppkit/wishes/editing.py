@@ -48,6 +48,9 @@ def replace_noun(text: str, start: int, end: int, new: str, single: bool = False
     first = _modified_from(text, start)
     lead, modifiers = text[:first], text[first:start].replace("preheated ", "")
     new, bracket, note = new.partition(" (")
+    if new.startswith("with "):  # it has a preposition of its own
+        lead = re.sub(r"\b(?:on|in|under|through) (?=(?:(?:the|an?|your) )?$)", "with ", lead)
+        new = new.removeprefix("with ")
     many = _is_plural(old) and not old.endswith(_ALWAYS_PLURAL)
     describes = re.match(r" (?:mixture|mix|wash|rings|slices|pieces)\b", rest)
     if counted := re.match(r"an? ", new):
@@ -69,7 +72,7 @@ def replace_noun(text: str, start: int, end: int, new: str, single: bool = False
             wrong, right = forms if _is_plural(new) else reversed(forms)
             rest = re.sub(rf"^ {wrong}\b", f" {right}", rest)
     phrase = modifiers + new
-    lead = re.sub(r"\b([Aa])n? $", r"\1n " if phrase[:1] in "aeiou" else r"\1 ", lead)
+    lead = _article_for(phrase, lead)
     return lead + _cased(phrase, text[first:], lead) + ("" if describes else bracket + note) + rest
 
 
@@ -163,7 +166,14 @@ def remove_temperature(text: str) -> str:
 
 def reword(text: str, olds: list[str], new: str) -> str:
     pattern = rf"\b(?:{'|'.join(map(re.escape, olds))})(s?)\b"
-    return re.sub(pattern, lambda m: _cased(new + m[1], m[0], text[: m.start()]), text, flags=re.I)
+    for old in reversed(list(re.finditer(pattern, text, re.I)) if olds else []):
+        lead = _article_for(new, text[: old.start()])
+        text = lead + _cased(new + old[1], old[0], lead) + text[old.end() :]
+    return text
+
+
+def _article_for(phrase: str, lead: str) -> str:
+    return re.sub(r"\b([Aa])n? $", r"\1n " if phrase[:1] in "aeiou" else r"\1 ", lead)
 
 
 def _clause(text: str, at: int) -> tuple[int, int]:

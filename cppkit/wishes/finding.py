@@ -173,7 +173,10 @@ def _rules(thing: str, known: Knowledge) -> list[_Rule]:
     # Any other thing goes by its own words, and has the lookalikes of the groups that list it.
     holders = [known.groups[name] for name in known.holders.get(key(thing), [])]
     own = Group.model_construct(
-        kinds=[thing],
+        kinds=[
+            thing,
+            *(n for names in known.words.synonyms if key(thing) in map(key, names) for n in names),
+        ],
         lookalikes=[phrase for group in holders for phrase in group.lookalikes],
         labels=[label for group in holders for label in group.labels],
     )

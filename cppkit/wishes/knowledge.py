@@ -74,6 +74,7 @@ class Words(Record):
     verbs: Phrases = []
     general: Phrases = []
     vague: Phrases = []
+    synonyms: list[Phrases] = []
 
 
 class Contents(Record):

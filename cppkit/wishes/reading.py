@@ -19,8 +19,8 @@ _HAVE = r"(?:have|own|eat|use|like|want|add|drink|do|got|take|tolerate|stand|fin
 _AVOID = re.compile(
     rf"\b(?:{_NOT} (?:want to )?(?:{_HAVE}\b)?|(?:allerg\w+|intoleran\w+|sensitiv\w+)(?: to\b|:)"
     r"|free (?:of|from)\b|(?:ran |run |all |'m |'re |am |are |^)out of\b|leave (?:out|off)\b"
-    r"|(?:no|not|without|w/o|sans|sin|ohne|avoid\w*|skip|omit|exclude|hold the|hates?|dislikes?|lacks?"
-    r"|missing|minus|zero|nothing|neither|except"
+    r"|(?:no|not|without|w/o|sans|sin|ohne|avoid\w*|skip|omit|exclude|hold the|hates?|dislikes?"
+    r"|lacks?|missing|minus|zero|nothing|neither|except"
     r"|away from|gave up|reacts? (?:badly )?to)\b(?!-?stick))[ :-]*(?P<things>.+)"
 )
 _AVOID_AFTER = re.compile(

@@ -42,6 +42,10 @@ def _candidates(mention: Mention, wishes: Sequence[Wish], procedure: str) -> Ite
     if mention.role == "kind":
         yield from (thing for wish in swaps for thing in wish.wanted)
     others = [each for name in reversed(mention.groups) for each in known.groups[name].instead]
+    if not mention.groups:  # "no walnuts" takes what replaces any nut
+        holders = (known.groups[name] for name in known.holders.get(own, []))
+        kin = (group for group in holders if own in map(key, group.kinds))
+        others = [each for group in kin for each in group.instead if "*" not in each]
     if mention.role == "hidden":  # a sauce is not replaced by what replaces its nuts
         others = [*(each for each in others if "*" in each), "*"]
     yield from (each.replace("*", mention.text) for each in others)

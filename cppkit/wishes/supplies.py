@@ -13,6 +13,7 @@ from cppkit.wishes.reading import Wish
 from cppkit.wishes.substitutes import NOTHING, substitutes
 
 _WET = ("dairy", "egg", "honey", "alcohol", "oil", "sauce", "stock")
+_ON_THE_SIDE = re.compile(r"\b(?:grease|brush|dust)\b[^.]*$|ed$", re.I)
 
 
 def with_supplies_named(
@@ -27,7 +28,10 @@ def with_supplies_named(
             index = _hiding_step(line, mention, steps)
             if index is not None:
                 steps[index] = _advised(steps[index], advice)
-            if index is None or _hiding_step(line, mention, plan.earlier) is not None:
+            said = any(key(mention.text) == key(m.text) for _, m in breaches(wish, plan.steps))
+            if (index is None and not said) or _hiding_step(
+                line, mention, plan.earlier
+            ) is not None:
                 warnings.append(
                     f'The procedure lists "{line}", which goes against "{wish.text}" and may be '
                     f"in already. {advice}"
@@ -38,7 +42,12 @@ def with_supplies_named(
 def _unnamed(
     wish: Wish, supplies: Sequence[str], steps: list[str]
 ) -> Iterator[tuple[str, Mention]]:
-    named = [mention for _, mention in breaches(wish, steps, settle=False)]
+    # The butter that greases the dish is not the butter of the list.
+    named = [
+        mention
+        for index, mention in breaches(wish, steps, settle=False)
+        if not (mention.verb or _ON_THE_SIDE.search(steps[index][: mention.end]))
+    ]
     for line in supplies:
         found = [m for _, m in breaches(wish, [line]) if not m.tool and m.role != "action"]
         found = [m for m in found if m.start - 1 not in (other.end for other in found)]

@@ -35,6 +35,10 @@ def adapt(keywords, *steps, supplies=(), earlier=()):
             "Put it in the oven and bake.",
             "Put it in a covered heavy pan over low heat and cook.",
         ),
+        ("no dairy; no soy", "Melt the butter.", "Melt the soy-free vegan butter."),
+        ("coeliac", "Roll it on a floured board.", "Roll it on a rice-floured board."),
+        ("no sewing machine", "Sew on a sewing machine.", "Sew with a needle and thread."),
+        ("no walnuts", "Toast the walnuts.", "Toast the sunflower seeds."),
         ("no capers", "Add olives, capers, and salt.", "Add olives and salt."),
         ("no blender", "Blend the soup in a blender.", "Mash the soup with a potato masher."),
         ("no wrench", "Undo it with a wrench.", "Undo it with locking pliers."),
@@ -79,6 +83,14 @@ def test_what_the_wet_ingredients_hide_is_named():
     plan = adapt("no dairy", *steps, supplies=["1 cup flour", "1 cup milk"])
     assert plan.steps == [steps[0], f"{steps[1]}. Use oat milk instead of the milk."]
     assert checked(plan, ["no dairy"]).warnings == []
+
+
+def test_the_butter_for_the_dish_does_not_stand_for_the_butter_of_the_list():
+    steps = ["Take a buttered dish.", "Rub the other ingredients together."]
+    assert adapt("no dairy", *steps, supplies=["80 g butter"]).steps == [
+        "Take an oiled dish.",
+        f"{steps[1]} Use vegan butter instead of the butter.",
+    ]
 
 
 def test_a_listed_thing_that_may_be_in_already_gets_a_warning():

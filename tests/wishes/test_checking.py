@@ -35,6 +35,7 @@ def check(keyword, *steps, **fields):
         ("no oven", "Bake in a greased pan for an hour", "bake"),
         ("no oven", "Bake for an hour, then warm the sauce on the stove", "bake"),
         ("no drill", "Drill two holes", "drill"),
+        ("I hate aubergine", "Slice the eggplant", "eggplant"),
         ("no okra", "Trim the okras", "okras"),
     ],
 )

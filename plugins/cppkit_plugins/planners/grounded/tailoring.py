@@ -82,6 +82,9 @@ class _Draft:
 def _rewrite(chat: ChatModel, jobs: list[tuple[_Draft, Rewrite]]) -> None:
     requests = [job.request() for _, job in jobs]
     results = ask(chat, requests, lambda at, reply: jobs[at][1].applied(reply.text), ATTEMPTS)
-    for (draft, _), steps in zip(jobs, results, strict=True):
+    for (draft, job), steps in zip(jobs, results, strict=True):
         if not isinstance(steps, Failure):
-            draft.plan = draft.plan.model_copy(update={"steps": steps})
+            # Words show that the thing is gone, and not that its substitute is fit for the job.
+            caution = f"A model chose what replaces the {job.thing.lower()}. Check that it suits."
+            warnings = [*draft.plan.warnings, *([caution] if job.sentence else [])]
+            draft.plan = draft.plan.model_copy(update={"steps": steps, "warnings": warnings})

@@ -57,6 +57,7 @@ def test_a_thing_that_another_wish_rules_out_is_not_worked_in():
 def test_only_the_sentence_with_an_unknown_thing_is_rewritten():
     plan = tailored(FakeChat(replies=["New step: Pour it into a deep dish."]), "no tin")
     assert plan.steps == [STEPS[0], "Pour it into a deep dish. Bake for an hour.", STEPS[2]]
+    assert plan.warnings[1:] == ["A model chose what replaces the tin. Check that it suits."]
 
 
 @pytest.mark.parametrize(
