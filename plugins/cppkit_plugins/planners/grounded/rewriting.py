@@ -73,14 +73,9 @@ class Rewrite:
         added = _content(new) - ours
         if mentions(new, self.thing) or not added:
             raise ValueError(f"it should name a substitute, and not {self.thing}")
-        lost = (
-            ours - _content(new) - _content(words(self.sentence)[0])
-        )  # another tool, another verb
-        if (
-            len(lost) > len(ours) // 4
-            or (not ours & _content(new) and len(ours) > 1)
-            or len(added) > MOST_NEW_WORDS
-        ):
+        lost = ours - _content(new)
+        verb = _content(words(self.sentence)[0]) if lost != ours else set()  # may go with its tool
+        if len(lost - verb) > len(ours) // 4 or len(added) > MOST_NEW_WORDS:
             raise ValueError("it should do the same job as the old step, in nearly the same words")
         return [step.replace(self.sentence, new) for step in self.steps]
 
