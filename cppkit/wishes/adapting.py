@@ -87,7 +87,7 @@ class _Editor:
         span = mention.start, mention.end
         span = span if mention.tool else editing.whole_name(step, *span)
         actions = [m for m in found if m.role == "action" and m.groups == mention.groups]
-        if actions and actions[0].start < mention.start:
+        if actions and actions[0].start < mention.start and substitutes(actions[0], self.wishes):
             return editing.remove_phrase(step, *span) or self._first(step, mention, span, others)
         return (
             self._first(step, mention, span, others)

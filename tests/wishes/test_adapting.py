@@ -39,6 +39,12 @@ def adapt(keywords, *steps, supplies=(), earlier=()):
         ("coeliac", "Roll it on a floured board.", "Roll it on a rice-floured board."),
         ("no sewing machine", "Sew on a sewing machine.", "Sew with a needle and thread."),
         ("no walnuts", "Toast the walnuts.", "Toast the sunflower seeds."),
+        ("no stove", "Fry it in a pan.", "Fry it in a pan."),
+        (
+            "no screwdriver",
+            "Undo the screws with a screwdriver.",
+            "Undo the screws with a table knife.",
+        ),
         ("no capers", "Add olives, capers, and salt.", "Add olives and salt."),
         ("no blender", "Blend the soup in a blender.", "Mash the soup with a potato masher."),
         ("no wrench", "Undo it with a wrench.", "Undo it with locking pliers."),
