@@ -19,7 +19,6 @@ from cppkit import (
     Plan,
     Query,
     Registries,
-    Step,
     Video,
     hookimpl,
     use,
@@ -49,6 +48,8 @@ class Grounded(Component):
     """Rewrites steps for a keyword, and writes a procedure where there is none. Loads if needed."""
     encoder: Encoder = use("sentence-transformers")
     """Finds the task by its meaning, and tells which steps of several procedures agree."""
+    from_training: bool = True
+    """Without `procedures`, take the training videos. With neither, `chat` writes each one."""
     videos: Path | None = None
     """The training videos' steps, which training sets."""
     held_out: list[str] = []
@@ -59,6 +60,8 @@ class Grounded(Component):
         return [*tailoring.FILES, *knowledge_files(), *writing.FILES]
 
     def fit(self, train: Sequence[Example], validation: Sequence[Example], workdir: Path) -> Self:
+        if self.procedures is None and not self.from_training:
+            return self
         if self.procedures is None:
             write_rows(workdir / "videos.jsonl", videos_of(train))
             return self.model_copy(update={"videos": workdir / "videos.jsonl"})
@@ -84,14 +87,12 @@ class Grounded(Component):
 
     def rehearse(self, train: Sequence[Example], queries: Sequence[Query]) -> None:
         """Finding and placing take models, so each query counts as at the start of its title."""
-        for video in videos_of(train) if self.procedures is None else []:
+        for video in videos_of(train) if self.procedures is None and self.from_training else []:
             self._by_task.setdefault(video.task, []).append(video)
         if self.chat is None:
             return
         known = [query for query in queries if query.task in self._by_task]
-        writing.write_procedures(
-            self.chat, [q.task for q in queries if q.task not in self._by_task]
-        )
+        writing.write_procedures(self.chat, [q for q in queries if q.task not in self._by_task])
         requests = []
         for query in known:
             first, *others = self._by_task[query.task]
@@ -101,7 +102,7 @@ class Grounded(Component):
         tailor(self.chat, requests)
 
     def _draft(
-        self, query: Query, procedures: Sequence[Video], warning: str | None
+        self, query: Query, procedures: Sequence[Video], *warnings: str | None
     ) -> TailorRequest | Failure:
         from cppkit_plugins.planners.grounded.drafting import draft, shortlist
 
@@ -113,7 +114,7 @@ class Grounded(Component):
             return failure
         locations = [each for each in located if not isinstance(each, Failure)]
         plan, supplies = draft(query, procedures, locations, self.encoder, self._usage)
-        plan = plan.model_copy(update={"warnings": [*filter(None, [warning]), *plan.warnings]})
+        plan = plan.model_copy(update={"warnings": [*filter(None, warnings), *plan.warnings]})
         return TailorRequest(query.task, query.keywords, plan, supplies)
 
     def _without_procedure(
@@ -129,14 +130,14 @@ class Grounded(Component):
             advice = "Add one, or set `chat` to a model that writes it."
             return [Failure(message=f"{match.warning} {advice}") for match in matches]
         drafts: list[TailorRequest | Failure] = []
-        written = writing.write_procedures(self.chat, [query.task for query in queries])
-        for query, match, steps in zip(queries, matches, written, strict=True):
-            if isinstance(steps, Failure):
-                drafts.append(steps)
-                continue
-            procedure = Video(id="", task=query.task, steps=[Step(text=text) for text in steps])
-            warning = f"{match.warning} A model wrote these steps, so check them."
-            drafts.append(self._draft(query, [procedure], warning))
+        procedures = writing.write_procedures(self.chat, queries)
+        for query, match, written in zip(queries, matches, procedures, strict=True):
+            if isinstance(written, Failure):
+                drafts.append(written)
+            else:
+                procedure, cautions = written
+                warning = f"{match.warning} A model wrote these steps, so check them."
+                drafts.append(self._draft(query, [procedure], warning, *cautions))
         return drafts
 
     @cached_property

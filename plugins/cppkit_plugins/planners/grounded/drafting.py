@@ -77,6 +77,8 @@ def _suitability(query: Query, procedure: Video) -> float:
 def _as_written(procedure: Video, location: Location) -> Plan:
     steps, chances = procedure.plan, location.probabilities
     start = int(np.argmax(chances)) if any(chances) else len(steps)
+    if any(chances) and not procedure.id:  # a model's steps fit a frame loosely: take the median
+        start = int(np.searchsorted(np.cumsum(chances), 0.5))
     is_left = [index >= start and index not in location.done for index in range(len(steps))]
     return Plan(
         steps=[step for step, left in zip(steps, is_left, strict=True) if left],

@@ -1,44 +1,59 @@
-"""A procedure for a task that has none, written by a chat model."""
+"""A procedure for a task that has none, written by a chat model.
+
+A small model that first says what the result is, and lists what it takes, leaves out less. It is
+told the things to use. It would only repeat a thing to avoid, so that is left to tailoring.
+"""
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from cppkit import ChatModel, ChatRequest, Failure, Message, Record, Reply
+from cppkit import ChatModel, ChatRequest, Failure, Message, Query, Record, Reply, Step, Video
+from cppkit.chat import complete
 from cppkit.files import read_rows
-from cppkit.text import cut_off_steps, format_plan, parse_plan, render, repeats
+from cppkit.text import cautions, cut_off_steps, format_plan, parse_plan, render, repeats
+from cppkit.wishes import read_wish
 
 INSTRUCTIONS = Path(__file__).with_name("procedure.jinja")
 EXAMPLES = Path(__file__).with_name("procedures.jsonl")
 FILES = [INSTRUCTIONS, EXAMPLES]
-# A small model that has listed the things first leaves fewer of them out of the steps.
-SUPPLIES = "You need:"
-MAX_TOKENS = 300
+MAX_TOKENS = 480
+_PREAMBLE = re.compile(r"^(About|You need):(.*)\n?", re.MULTILINE)
+_CLOSING = re.compile(r"(?:serve|enjoy)\b", re.IGNORECASE)
 
 
 class Worked(Record):
     task: str
     keywords: list[str] = []
+    about: str
     supplies: list[str]
     steps: list[str]
 
 
-def write_procedures(chat: ChatModel, tasks: Sequence[str]) -> list[list[str] | Failure]:
+def write_procedures(
+    chat: ChatModel, queries: Sequence[Query]
+) -> list[tuple[Video, list[str]] | Failure]:
+    """Each procedure, with the model's own cautions."""
     opening = [Message(role="system", parts=[render(INSTRUCTIONS)])]
     for worked in read_rows(EXAMPLES, Worked):
-        answer = f"{SUPPLIES} {', '.join(worked.supplies)}.\n{format_plan(worked.steps)}"
-        opening += [_question(worked.task, worked.keywords)]
-        opening += [Message(role="assistant", parts=[answer])]
+        preamble = f"About: {worked.about}\nYou need: {', '.join(worked.supplies)}.\n"
+        opening += [
+            _question(worked.task, worked.keywords),
+            Message(role="assistant", parts=[preamble + format_plan(worked.steps)]),
+        ]
+    wanted = ([thing for k in query.keywords for thing in read_wish(k).wanted] for query in queries)
     requests = [
         ChatRequest(
-            messages=[*opening, _question(task, [])],
+            messages=[*opening, _question(query.task, things)],
             max_tokens=MAX_TOKENS,
-            prefill=SUPPLIES,
+            prefill="About:",
+            accept=lambda text: bool(parse_plan(_PREAMBLE.sub("", text))),
             stop=repeats,
         )
-        for task in tasks
+        for query, things in zip(queries, wanted, strict=True)
     ]
-    return list(map(_steps, chat.complete(requests))) if requests else []
+    return list(map(_procedure, queries, complete(chat, requests)))
 
 
 def _question(task: str, keywords: Sequence[str]) -> Message:
@@ -47,8 +62,27 @@ def _question(task: str, keywords: Sequence[str]) -> Message:
     return Message(parts=[f"Task: {quoted[0]}{wanted}"])
 
 
-def _steps(reply: Reply | Failure) -> list[str] | Failure:
+def _procedure(query: Query, reply: Reply | Failure) -> tuple[Video, list[str]] | Failure:
     if isinstance(reply, Failure) and not (reply.kind == "cut-off" and reply.partial):
         return reply
-    steps = parse_plan(reply.text) if isinstance(reply, Reply) else cut_off_steps(reply.partial)
-    return list(dict.fromkeys(steps)) or Failure(kind="empty", message="The model wrote no steps.")
+    text = reply.text if isinstance(reply, Reply) else reply.partial
+    listed = _PREAMBLE.sub("", text)
+    if isinstance(reply, Reply):
+        steps, warnings = parse_plan(listed), cautions(listed)
+    else:
+        steps, warnings = (
+            cut_off_steps(listed),
+            ["The model's procedure was cut off before its end."],
+        )
+    steps = list(dict.fromkeys(steps))
+    if not steps:
+        return Failure(kind="empty", message=f'The model wrote no steps for "{query.task}".')
+    # No frame shows "Serve hot", and alone it would be no help.
+    while len(steps) > 1 and _CLOSING.match(steps[-1]):
+        steps[-2:] = [f"{steps[-2].rstrip('.')}. {steps[-1]}"]
+    needed = dict(_PREAMBLE.findall(text)).get("You need", "")
+    supplies = [thing for each in needed.split(",") if (thing := each.strip(" ."))]
+    procedure = Video(
+        id="", task=query.task, steps=[Step(text=s) for s in steps], supplies=supplies
+    )
+    return procedure, warnings

@@ -27,6 +27,7 @@ from cppkit import (
 from cppkit.chat import complete
 from cppkit.files import read_rows
 from cppkit.text import done_prompt, render
+from cppkit.wishes import knowledge_files
 from cppkit_plugins.planners.llm.writing import HERE, Writer, answer
 
 STATE_TOKENS = 200
@@ -69,6 +70,10 @@ class DescribeThenPlan(Writer):
     """End a plan where a step comes a second time, as it does when a small model loops."""
     max_steps: int = Field(default=12, ge=1, le=MAX_STEPS)
     """The longest plan that is asked for. Steps past it are dropped."""
+
+    @property
+    def shipped_files(self) -> list[Path]:
+        return list(knowledge_files())
 
     @property
     def _most_steps(self) -> int:

@@ -1,0 +1,44 @@
+from cppkit import Failure, Query
+from cppkit.testing import FakeChat, FakeEncoder, FakeLocator
+from cppkit_plugins.planners.grounded import Grounded
+from cppkit_plugins.planners.grounded.writing import write_procedures
+
+REPLY = """About: Toast is browned bread.
+You need: rye, jam.
+1. Toast the rye.
+2. Spread the jam
+3. Serve warm.
+
+Note: the toaster gets hot."""
+
+
+def written(reply, *keywords):
+    chat = FakeChat(replies=[reply])
+    [found] = write_procedures(chat, [Query(task="toast", keywords=list(keywords))])
+    return found, chat.requests[0].messages[-1].parts[0]
+
+
+def test_the_preamble_gives_the_supplies_and_serving_joins_the_last_step():
+    (procedure, cautions), _ = written(REPLY)
+    assert procedure.plan == ["Toast the rye.", "Spread the jam. Serve warm."]
+    assert (procedure.supplies, cautions) == (["rye", "jam"], ["the toaster gets hot."])
+
+
+def test_the_model_is_told_only_the_things_to_use():
+    _, question = written(REPLY, "rye", "no dairy", "for 6 people")
+    assert question == 'Task: "toast"\nUse these too: "rye"'
+
+
+def test_a_cut_off_procedure_says_so_and_a_preamble_alone_is_none():
+    (procedure, cautions), _ = written(Failure(kind="cut-off", message="", partial=REPLY[:75]))
+    assert (procedure.plan, "cut off" in cautions[0]) == (["Toast the rye."], True)
+    assert written("About: Toast is bread.\nYou need: rye.")[0].kind == "empty"
+
+
+def test_without_the_training_videos_the_model_writes_and_the_plan_says_so(tmp_path):
+    parts = {"chat": FakeChat(replies=[REPLY]), "encoder": FakeEncoder(), "locator": FakeLocator()}
+    planner = Grounded(from_training=False, **parts).fit([], [], tmp_path)
+    [plan] = planner.plan([Query(task="toast")])
+    assert (len(plan.steps), plan.sources) == (2, [])
+    assert "A model wrote these steps" in plan.warnings[0]
+    assert plan.warnings[1] == "the toaster gets hot."
