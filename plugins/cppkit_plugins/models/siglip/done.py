@@ -10,9 +10,10 @@ from cppkit import Encoder
 from cppkit.text import STOP_WORDS, same_text, stems, words
 from cppkit_plugins.models.siglip.vectors import Vectors
 
-LEAST = 0.4  # the likeness below which a step is not meant
+LEAST = 0.45  # the likeness below which a step is not meant
 NEARLY = 0.15  # how much less alike a second step may be, and still be a repeat of the first
 SKIPPING = 0.03  # the cost, in likeness, of taking steps as done that the user did not name
+LEAP = 0.06  # how much more it takes where one step would be passed over, and twice for more
 WORDS = 0.3  # the part that shared words have in likeness, beside the encoder's cosine
 
 
@@ -28,12 +29,16 @@ def match_done(
     # Of equal steps the earliest is meant, so that a repeat is still to do.
     worth = alike - SKIPPING * np.log1p(skipped) - 1e-5 * places
     best = worth.max(1, keepdims=True)
-    gains = (worth - np.maximum(LEAST, best - NEARLY)).clip(0)
+    gains = (worth - best + NEARLY).clip(0) * (alike > LEAST)
     own = {i: j for i, j in zip(*linear_sum_assignment(-gains), strict=True) if gains[i, j] > 0}
     # One that is left without a step of its own is a part of the step that another took.
-    found = [
-        int(own.get(i, worth[i].argmax())) if best[i, 0] > LEAST else None for i in range(len(done))
-    ]
+    meant = sorted((int(own.get(i, worth[i].argmax())), i) for i in range(len(done)))
+    found: list[int | None] = [None] * len(done)
+    following = len(steps)
+    for step, i in meant:
+        # A vague likeness will do for the first step and for the next, and not for a leap ahead.
+        if alike[i, step] > LEAST + LEAP * min(max(step - following, 0), 2):
+            found[i], following = step, step + 1
     return found, float((best - LEAST).clip(0).sum())
 
 

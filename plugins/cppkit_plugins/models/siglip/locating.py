@@ -11,17 +11,19 @@ from cppkit_plugins.models.siglip.vectors import Embedder, Vectors
 
 TEXT_TEMPERATURE = 0.02
 NEIGHBOURS = 0.15
-PICTURE_TEMPERATURE = 0.02
+PICTURE_TEMPERATURE = 0.01
 SAME_SCENE = 0.75  # the usual cosine of two pictures of one task, at different steps
-DONE_TEMPERATURE = 0.3
+DONE_TEMPERATURE = 0.2
 UNSAID = 0.05  # the odds, against the next step, of one that the steps done do not point to
+SURE = 0.5  # the mean likeness, above the least, at which the steps done point that firmly
 
 
 def locate(request: LocateRequest, embedder: Embedder, encoder: Encoder) -> Location | Failure:
     steps = request.steps
     done, likeness = match_done(request.done, [step.text for step in steps], encoder)
     said = sorted({index for index in done if index is not None})
-    prior = _prior(len(steps), said, request.image is not None)
+    sure = min(likeness / SURE / max(len(done), 1), 1)
+    prior = _prior(len(steps), said, UNSAID**sure if request.image else 0)
     evidence = likeness / DONE_TEMPERATURE
     if not prior.any():
         return Location(probabilities=prior.tolist(), done=done, evidence=evidence)
@@ -36,15 +38,14 @@ def locate(request: LocateRequest, embedder: Embedder, encoder: Encoder) -> Loca
     return Location(probabilities=chances.tolist(), done=done, evidence=evidence + fit)
 
 
-def _prior(count: int, said: list[int], has_frame: bool) -> Vectors:
+def _prior(count: int, said: list[int], unsaid: float) -> Vectors:
     """The step after the furthest one done, unless a frame clearly shows one that was left out."""
     prior = np.zeros(count)
     following = said[-1] + 1 if said else 0
-    if has_frame and len(said) < count:
-        prior[said[0] if said else 0 :] = UNSAID if said else 1
-        prior[said] = 0
     if following == count:
-        return np.zeros(count)
+        return prior
+    prior[said[0] if said else 0 :] = unsaid
+    prior[said] = 0
     prior[following] = 1
     return np.asarray(prior / prior.sum())
 

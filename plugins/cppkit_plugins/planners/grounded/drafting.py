@@ -19,6 +19,7 @@ FIT = 0.5  # how much it counts that the frame fits one procedure better than an
 TOGETHER = 0.5  # and that the other procedures put us as far along
 WANTED = 0.5  # for a procedure that has a thing to use
 UNWANTED = -20.0  # for one that breaks a wish
+OVER = 0.9  # the share of procedures that must be at their end for nothing to be left
 FINISHED = "The last step is done, so nothing is left to do."
 
 
@@ -38,7 +39,7 @@ def draft(
     pairs = zip(procedures, locations, strict=True)
     shares = softmax([FIT * found.evidence + _suitability(query, each) for each, found in pairs])
     is_over = np.array([not any(found.probabilities) for found in locations])
-    is_finished = shares @ is_over > 0.5
+    is_finished = shares @ is_over > OVER
     # A document's amounts hold for its own steps alone, so it is never mixed with another.
     if is_finished or len(procedures) == 1 or any(each.supplies for each in procedures):
         chosen = int(np.argmax(np.where(is_over == is_finished, shares, -1)))

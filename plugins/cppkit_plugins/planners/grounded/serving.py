@@ -14,7 +14,7 @@ from cppkit_plugins.planners._composing import Pool
 from cppkit_plugins.planners.grounded.usage import Usage
 
 OTHER_TASK = 0.9  # the cosine with a step of this task at which another task's counts as much
-LEEWAY = 0.1  # the share of a task by which a use may lie behind us, and still be to come
+LEEWAY = 0.25  # the share of a task by which a use may lie behind us, and still be to come
 NEW = 0.5  # the greatest cosine of a real step that is put in, with one that is there
 
 

@@ -57,4 +57,5 @@ class Usage:
         """Steps are commands, so a word that often begins one is a verb."""
         first = Counter(word for step in self._steps for word in words(step)[:1])
         anywhere = Counter(word for step in self._steps for word in words(step))
-        return {word for word in first if first[word] > anywhere[word] / 4} - STOP_WORDS
+        verbs = {word for word in first if first[word] > anywhere[word] / 4} - STOP_WORDS
+        return {word for word in verbs if not word.endswith("ly") or word == "apply"}
