@@ -1,6 +1,7 @@
 """What files hold, by digest. A run takes a snapshot, so that it sees one version of each."""
 
 import hashlib
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -15,6 +16,7 @@ from cppkit.errors import CppkitError
 WHOLE_FILE_BYTES = 16 * 2**20
 SAMPLES = 64
 SAMPLE_BYTES = 2**16
+SMALL_FOLDER = 32  # files. Listing a larger one after each batch may take a tenth of the time.
 
 
 @dataclass
@@ -23,6 +25,7 @@ class _Snapshot:
     seen: dict[Path, tuple[Any, Any]] = field(default_factory=dict)  # a stamp and a digest
     kept: dict[Path, bytes] = field(default_factory=dict)
     served: set[Path] = field(default_factory=set)
+    due: dict[Path, float] = field(default_factory=dict)  # when to list a large folder next
 
 
 _snapshot: ContextVar[_Snapshot | None] = ContextVar("snapshot", default=None)
@@ -52,16 +55,25 @@ def kept_bytes(path: Path) -> bytes | None:
     return taken.kept[path]
 
 
-def check_unchanged(paths: Iterable[Path]) -> None:
+def check_unchanged(paths: Iterable[Path], by_content: bool = False) -> None:
     """Frames, models and what a plugin opens itself come from the disk, and not the snapshot."""
     if (taken := _snapshot.get()) is None:
         return
     for path in paths:
-        if path in taken.seen and path not in taken.served and _stamp(path) != taken.seen[path][0]:
+        began = time.monotonic()
+        if path not in taken.seen or path in taken.served:
+            continue
+        if began < taken.due.get(path, 0) and not by_content:
+            continue
+        stamp, (before, found) = _stamp(path), taken.seen[path]
+        if stamp != before and not (by_content and _digests(path, stamp) == found):
             raise CppkitError(
                 f"{path} changed during the run, so the work in hand was not kept.",
                 "Run the same command again: finished work is kept.",
             )
+        taken.seen[path] = stamp, found
+        if isinstance(stamp, dict) and len(stamp) > SMALL_FOLDER:
+            taken.due[path] = began + 10 * (time.monotonic() - began)
 
 
 def content(path: Path) -> Any:

@@ -1,13 +1,14 @@
 """Reading users' files within limits, and writing ours so that a crash never leaves half of one."""
 
 import io
+import json
 import os
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from platformdirs import user_cache_path
 from pydantic import BaseModel, ValidationError
@@ -103,12 +104,12 @@ def link_or_copy(source: str | Path, target: str | Path) -> None:
         shutil.copy2(source, target)
 
 
-def relocated(path: Path, was: str | None, now: Path) -> Path:
-    """A path that a folder stored while it lay at `was`. One that is gone may have moved along."""
-    if was is None or not path.is_absolute() or os.path.exists(path):  # noqa: PTH110 (never raises)
+def moved_along(path: Path, was: str | None, now: Path) -> Path:
+    """A path that a folder stored while it lay at `was`, as it is if the two moved together."""
+    if was is None or not path.is_absolute() or Path(was) == now.resolve():
         return path
     moved = Path(os.path.normpath(now.resolve() / os.path.relpath(path.resolve(), was)))
-    return moved if os.path.exists(moved) else path  # noqa: PTH110
+    return moved if os.path.exists(moved) else path  # noqa: PTH110 (it never raises)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -119,3 +120,23 @@ def write_text(path: Path, text: str) -> None:
 def write_rows(path: Path, rows: Iterable[BaseModel]) -> None:
     with replacing(path) as temporary, temporary.open("w", encoding="utf-8") as file:
         file.writelines(row.model_dump_json() + "\n" for row in rows)
+
+
+def read_lines(path: Path) -> Iterator[Any]:
+    """The object on each line. One that is torn by a kill or a full disk is passed over."""
+    if path.exists():
+        with path.open("rb") as file:
+            for line in file:
+                with suppress(ValueError):
+                    if isinstance(row := json.loads(line), dict):
+                        yield row
+
+
+def append_lines(path: Path, rows: Iterable[Any]) -> None:
+    text = "".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a+b") as file:
+        if file.tell():
+            file.seek(-1, 2)
+            text = text if file.read(1) == b"\n" else "\n" + text  # end a torn line first
+        file.write(text.encode())

@@ -202,7 +202,7 @@ class Batched(Protocol):
 
 
 @runtime_checkable
-class Pretrained(Protocol):
+class NamedModel(Protocol):
     @property
     def model(self) -> str | Path:
         """The hub name or folder of an encoder's weights."""

@@ -7,7 +7,6 @@ default, so that a release can add one.
 import hashlib
 import json
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
@@ -18,6 +17,7 @@ from pydantic import BaseModel
 from pydantic_core import PydanticUndefined
 
 from cppkit.component import format1
+from cppkit.component.history import first_alias, first_default
 from cppkit.component.options import DECODING, RUNTIME, Options, leaves
 from cppkit.component.slots import Default, Slot
 from cppkit.contents import content
@@ -25,7 +25,6 @@ from cppkit.contents import content
 names: WeakKeyDictionary[type, str] = WeakKeyDictionary()  # filled by the registries
 _owners: WeakValueDictionary[str, Any] = WeakValueDictionary()
 _as_format_1 = ContextVar("as_format_1", default=False)
-_history: ContextVar[tuple[dict[str, Any], dict[str, str]]] = ContextVar("history")
 _LEFT_OUT = object()
 
 
@@ -48,20 +47,6 @@ def fingerprint(component: Any) -> str:
     return found
 
 
-@contextmanager
-def remembering(defaults: dict[str, Any], aliases: dict[str, str]) -> Iterator[None]:
-    """Use and add to what a run folder has seen.
-
-    `defaults` has each option's default as it first was, so that a changed one counts. `aliases`
-    has each key's form in format 1, which a plugin that has moved since can no longer give.
-    """
-    token = _history.set((defaults, aliases))
-    try:
-        yield
-    finally:
-        _history.reset(token)
-
-
 def keys(key: Callable[[], str]) -> list[str]:
     """The key to store under, and then those that earlier releases stored the same thing under."""
     current = key()
@@ -70,14 +55,16 @@ def keys(key: Callable[[], str]) -> list[str]:
         former = key()
     finally:
         _as_format_1.reset(token)
-    aliases = _history.get(({}, {}))[1]
-    first = aliases.setdefault(current, former)
+    first = first_alias(current, former)
     return [current, former] if first == former else [current, former, first]
 
 
 def fingerprint_keys(found: str) -> list[str]:
-    owner = _owners.get(found)
-    return [found] if owner is None else [found, *keys(lambda: fingerprint(owner))[1:]]
+    """The `keys` of the component that has this fingerprint."""
+    # One that overrides `fingerprint` is listed under another.
+    overriding = (each for each in list(_owners.values()) if hasattr(each, "complete"))
+    owner = _owners.get(found) or next((e for e in overriding if e.fingerprint == found), None)
+    return [found] if owner is None else [found, *keys(lambda: owner.fingerprint)[1:]]
 
 
 def training_keys(planner: Any, *data: Any) -> list[str]:
@@ -110,7 +97,6 @@ def _set_options(
     options: BaseModel, owner: str, files: list[Path], preset: Any = None
 ) -> dict[str, Any]:
     """Those that are not at their default. A default that is a file is added to `files`."""
-    first_defaults = _history.get(({}, {}))[0]
     found = {}
     for name, value in result_fields(options).items():
         field, path = type(options).model_fields[name], f"{owner}.{name}"
@@ -120,7 +106,7 @@ def _set_options(
         if isinstance(value, Options) and _groups(field.annotation) == [type(value)]:
             has_preset = type(default) is type(value)
             inner = _set_options(value, path, files, default if has_preset else None)
-            if inner or not has_preset or first_defaults.setdefault(path, {}) is None:
+            if inner or not has_preset or first_default(path, {}) is None:
                 found[name] = inner
         elif default is PydanticUndefined or isinstance(default, Default | Options):
             found[name] = value  # a slot always counts: its component has a version of its own
@@ -129,7 +115,7 @@ def _set_options(
                 files.append(default)
             else:
                 found[name] = value
-        elif _loaded(value) != first_defaults.setdefault(path, _loaded(default)):
+        elif _loaded(value) != first_default(path, _loaded(default)):
             found[name] = value
     return found
 

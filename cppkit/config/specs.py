@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from cppkit.component.options import Runtime, absolute
 from cppkit.component.slots import scoped
 from cppkit.config.yaml_text import dump_yaml, parse_yaml, read_yaml
 from cppkit.errors import InputError, check_format
-from cppkit.files import relocated
+from cppkit.files import moved_along
 from cppkit.protocols import Dataset, Picker, Planner
 from cppkit.records.base import Failure
 from cppkit.records.plans import Example, Plan, Query
@@ -75,8 +76,8 @@ def dataset_at(path: str | Path, registries: Registries | None = None) -> Datase
     return dataset
 
 
-def load_planner(folder: Path, registries: Registries) -> Planner:
-    file = folder / PLANNER_FILE
+def load_planner(folder: Path, registries: Registries, name: str = PLANNER_FILE) -> Planner:
+    file = folder / name
     return planner_from(read_yaml(file) if file.is_file() else None, folder, registries)
 
 
@@ -89,16 +90,33 @@ def planner_from(stored: Any, folder: Path, registries: Registries) -> Planner:
         )
     check_format(stored.get("format"), PLANNER_FORMAT, file)
 
-    def moved(spec: Any) -> Any:
-        if isinstance(spec, dict):
-            return {key: moved(item) for key, item in spec.items()}
-        if isinstance(spec, str) and Path(spec).is_absolute():
-            found = relocated(Path(spec), stored.get("folder"), folder)
-            return spec if found == Path(spec) else str(found)
-        return list(map(moved, spec)) if isinstance(spec, list) else spec
-
-    planner: Planner = _built(Planner, moved(stored["planner"]), registries, str(file), folder)
+    spec = stored["planner"]
+    moved = _moved(spec, stored.get("folder"), folder)
+    if moved != spec:
+        with suppress(InputError):  # the files may still be where they were, and these another's
+            unmoved: Any = _built(Planner, spec, registries, str(file), folder)
+            if unmoved.fingerprint == stored.get("fingerprint"):
+                moved = spec
+    planner: Planner = _built(Planner, moved, registries, str(file), folder)
     return planner
+
+
+def _moved(spec: Any, was: str | None, now: Path) -> Any:
+    if isinstance(spec, dict):
+        return {key: _moved(item, was, now) for key, item in spec.items()}
+    if isinstance(spec, str) and (found := moved_along(Path(spec), was, now)) != Path(spec):
+        return str(found)
+    return [_moved(item, was, now) for item in spec] if isinstance(spec, list) else spec
+
+
+def with_paths_of(stored: Any, configured: Any) -> Any:
+    """A stored spec, with the files outside its folder where the pipeline has them now."""
+    if isinstance(stored, Mapping) and isinstance(configured, Mapping):
+        return {key: with_paths_of(item, configured.get(key)) for key, item in stored.items()}
+    if isinstance(stored, list) and isinstance(configured, list) and len(stored) == len(configured):
+        return list(map(with_paths_of, stored, configured))
+    are_paths = all(isinstance(s, str) and Path(s).is_absolute() for s in (stored, configured))
+    return configured if are_paths else stored
 
 
 def planner_text(folder: Path, planner: Planner, registries: Registries, **facts: Any) -> str:

@@ -9,7 +9,7 @@ from cppkit.export.examples import PARTS, write_examples
 from cppkit.export.folder import claim_folder, replacing_parts
 from cppkit.export.models import trained_models
 from cppkit.records.base import Record
-from cppkit.store import load_results
+from cppkit.store import RunFolder, load_results
 
 
 class Export(Record):
@@ -30,6 +30,13 @@ def export_run(run: Path, folder: Path, only: str | None, planners: Sequence[str
     if only != "examples":
         every = [each.name for each in run.glob("planners/*")]  # the removed ones too
         parts += [f"models/{name}" for name in (models if planners else every)]
+    unfitted = RunFolder(run).read_manifest().unfitted
+    for old in (folder / part for part in parts if part.startswith("models/")):
+        if old.exists() and old.name in unfitted:
+            raise InputError(
+                f"The latest run has not trained '{old.name}' yet, so {old} would be lost.",
+                "Finish the run, or export with --only examples.",
+            )
     with replacing_parts(folder, parts) as draft:
         counts = {} if only == "models" else write_examples(examples, draft, folder)
         for name, planner in models.items():

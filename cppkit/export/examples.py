@@ -18,7 +18,7 @@ from cppkit.report.numbers import count
 from cppkit.text import format_plan, plan_prompt
 
 TRAINERS = ("trl", "llama-factory")
-PARTS = ("frames", *TRAINERS, "dataset_info.json")
+PARTS = ("frames", *(f"{t}/{s}.jsonl" for t in TRAINERS for s in SPLITS), "dataset_info.json")
 _TAGS = {
     "role_tag": "role",
     "content_tag": "content",

@@ -13,7 +13,8 @@ from cppkit.store import RunFolder
 def trained_models(run: Path, wanted: Sequence[str] = ()) -> dict[str, Exportable]:
     """Of the latest run's planners: the folders of removed ones are kept, and are no part of it."""
     folder = RunFolder(run)
-    latest = read_yaml(folder.pipeline)["planners"]
+    unfitted = folder.read_manifest().unfitted
+    latest = [name for name in read_yaml(folder.pipeline)["planners"] if name not in unfitted]
     fitted = [name for name in latest if (folder.planner(name) / PLANNER_FILE).exists()]
     for name in wanted:
         if name not in fitted:

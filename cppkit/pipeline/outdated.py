@@ -10,7 +10,8 @@ from typing import Any
 from cppkit.component.base import descendants
 from cppkit.component.fingerprint import digest
 from cppkit.config.schema import Pipeline
-from cppkit.config.specs import PLANNER_FILE, Pretrained
+from cppkit.config.specs import PLANNER_FILE, Pretrained, with_paths_of
+from cppkit.config.yaml_text import read_yaml
 from cppkit.stages.examples import Selection
 from cppkit.store import RunFolder
 from cppkit.store.manifest import Manifest
@@ -23,24 +24,29 @@ def inputs_of(pipeline: Pipeline, selection: Selection, notes: list[str]) -> dic
     data = digest(videos, selection.starts, corpus, pipeline.label)
     inputs = {"examples": data}
     for name, planner in pipeline.planners.items():
-        fit = inputs[f"fit/{name}"] = digest(data, planner)
-        plans = digest(fit, pipeline.evaluate, pipeline.seed, sorted(pipeline.probes))
-        inputs[f"plans/{name}"] = plans
+        inputs[f"planner/{name}"] = digest(planner)
+        inputs[f"plans/{name}"] = digest(
+            data, planner, pipeline.evaluate, pipeline.seed, sorted(pipeline.probes)
+        )
     inputs["scores"] = digest(pipeline.metrics, pipeline.judge, pipeline.reference, notes)
     report = digest(inputs, list(pipeline.planners), pipeline.seed, selection.coverage)
     return {**inputs, "report": report}
 
 
 def outdated(
-    folder: RunFolder, manifest: Manifest, pipeline: Pipeline, inputs: dict[str, str]
+    folder: RunFolder, manifest: Manifest, pipeline: Pipeline, inputs: dict[str, str], spec: Any
 ) -> tuple[dict[str, Any], list[Path]]:
-    """The manifest's changes and the files to remove, in that order, lest it name one that is gone.
-
-    A folder of format 1 does not say what its parts rest on. They stay until they are rewritten.
-    """
+    """The manifest's changes, and the files to remove. `spec` is the resolved pipeline."""
+    earlier = read_yaml(folder.pipeline) if folder.pipeline.exists() else {"planners": {}}
 
     def changed(part: str) -> bool:
-        return bool(manifest.inputs) and manifest.inputs.get(part) != inputs.get(part)
+        if manifest.inputs:
+            return manifest.inputs.get(part) != inputs.get(part)
+        # Format 1 did not say what its parts rest on, so its resolved pipeline has to.
+        kind, _, name = part.partition("/")
+        if kind == "planner":
+            return not _agrees(earlier["planners"].get(name), spec["planners"][name])
+        return not _agrees(earlier, spec)
 
     changes: dict[str, Any] = {"inputs": inputs, "planners": []}
     files = []
@@ -48,11 +54,10 @@ def outdated(
         changes |= {"coverage": None, "label_models": {}}
         files += [folder.examples, folder.labels]
     in_use = [e.folder.resolve() for e in descendants(pipeline) if isinstance(e, Pretrained)]
-    for own in sorted(folder.path.glob("planners/*/")):
-        name = own.name
-        is_removed = name not in pipeline.planners
-        # What a removed planner learnt stays usable: a trial without it must not cost a model.
-        is_replaced = not (own / "fits").exists() if is_removed else changed(f"fit/{name}")
+    for name in earlier["planners"]:  # any other folder is not ours to clear
+        own, is_removed = folder.planner(name), name not in pipeline.planners
+        # What a planner learnt stays usable: a trial without it, or on less, must not cost it.
+        is_replaced = not (own / "fits").exists() if is_removed else changed(f"planner/{name}")
         if is_replaced and own.resolve() not in in_use:
             files.append(own / PLANNER_FILE)
         if is_removed or changed(f"plans/{name}") or folder.examples in files:
@@ -63,8 +68,22 @@ def outdated(
             files += folder.probe_files(name, but=pipeline.probes)
             changes["planners"] += [name] * (name in manifest.planners)
     changes["planners"].sort(key=list(pipeline.planners).index)
+    changes["unfitted"] = [
+        name
+        for name in pipeline.planners
+        if name in manifest.unfitted or folder.examples in files or changed(f"planner/{name}")
+    ]
     files = [file for file in files if file.exists()]
     return changes, files + (folder.reports() if files or changed("report") else [])
+
+
+def _agrees(stored: Any, spec: Any) -> bool:
+    """Whether a spec is the stored one, but for where its files lie and for options added since."""
+    if isinstance(stored, dict) and isinstance(spec, dict):
+        return all(_agrees(item, spec.get(key)) for key, item in stored.items())
+    if isinstance(stored, list) and isinstance(spec, list):
+        return len(stored) == len(spec) and all(map(_agrees, stored, spec))
+    return bool(with_paths_of(stored, spec) == spec)
 
 
 def remove(files: list[Path]) -> None:

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, get_args
 
 from cppkit.component.base import trait
-from cppkit.component.fingerprint import files_in, remembering
+from cppkit.component.fingerprint import files_in
+from cppkit.component.history import remembering
 from cppkit.config.schema import Pipeline
 from cppkit.config.specs import to_spec
 from cppkit.config.yaml_text import dump_yaml
@@ -28,7 +29,7 @@ from cppkit.stages.train import Fits, Fitted
 from cppkit.stages.windows import Label
 from cppkit.stages.work import Tally, Work
 from cppkit.store import RunFolder
-from cppkit.store.folder import read_training
+from cppkit.store.folder import frames_digest, read_training
 from cppkit.store.manifest import Status, hardware, versions
 
 STAGES: tuple[Stage, ...] = get_args(Stage)
@@ -85,7 +86,10 @@ class Runner:
         notes = _notes(pipeline, selection)
         inputs = inputs_of(pipeline, selection, notes)
         self._enter("examples")
-        self._clear(*outdated(self.folder, self.manifest, pipeline, inputs))
+        resolved = to_spec(pipeline, self.registries, self.folder.path)
+        del resolved["shared"]  # each ref is written out where it is used
+        self._clear(*outdated(self.folder, self.manifest, pipeline, inputs, resolved))
+        write_text(self.folder.pipeline, dump_yaml(resolved))
         self._note(seed=pipeline.seed, evaluated=pipeline.evaluate, notes=notes)
         data = self._data(selection, "label" in stages)
         results = Results(
@@ -108,9 +112,6 @@ class Runner:
         return results
 
     def _data(self, selection: Selection, labelled: bool) -> Data:
-        resolved = to_spec(self.pipeline, self.registries, self.folder.path)
-        del resolved["shared"]  # each ref is written out where it is used
-        write_text(self.folder.pipeline, dump_yaml(resolved))
         labels = None
         if labelled and self.pipeline.label:
             self._enter("label")
@@ -125,14 +126,20 @@ class Runner:
         if labelled or not (self.pipeline.label and self.folder.labels.exists()):
             if self.folder.write_examples(data.examples):
                 self._outdate(*self.pipeline.planners, plans=True)
-            self._note(coverage=data.coverage, folder=str(self.folder.path.resolve()))
+            where = {
+                "folder": str(self.folder.path.resolve()),
+                "frames": frames_digest(data.examples),
+            }
+            self._note(coverage=data.coverage, **where)
         if labels is not None:  # before hours go into training on what little is left
             self._check_failures(KEYWORDS_JOB, PLANS_JOB)
         return data
 
     def _fit(self, name: str, data: Data) -> Fitted:
         planner = self.pipeline.planners[name]
-        return Fits(self.folder.planner(name), planner, data.training, self.registries).fit()
+        fitted = Fits(self.folder.planner(name), planner, data.training, self.registries).fit()
+        self._note(unfitted=[each for each in self.manifest.unfitted if each != name])
+        return fitted
 
     def _predict(self, data: Data, fitted: dict[str, Fitted]) -> dict[str, Predictions]:
         self._enter("predict")
@@ -213,7 +220,7 @@ class Runner:
         self._clear({"planners": kept}, files + folder.reports())
 
     def _clear(self, changes: dict[str, Any], files: list[Path]) -> None:
-        self._note(**changes)
+        self._note(**changes)  # first, lest it name a file that is gone
         if set(self.folder.reports()) & set(files):
             monitor().notice("The earlier report is out of date, and was removed.")
         remove(files)

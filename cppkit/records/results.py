@@ -38,6 +38,7 @@ class Scores(Record):
 
 class MetricInfo(Record):
     signature: str  # scores are comparable only where this is equal
+    fingerprint: str = ""  # or where this is, which outlives a plugin's moves and new options
     scale: Scale = "fraction"
     note: str | None = None
 

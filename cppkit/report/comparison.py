@@ -88,6 +88,7 @@ def _shared_metrics(runs: Mapping[str, Results], wanted: Sequence[str]) -> dict[
         for metric in shared
         for name, run in others
         if run.metrics[metric].signature != first.metrics[metric].signature
+        if (run.metrics[metric].fingerprint or None) != first.metrics[metric].fingerprint
     }
     for metric in wanted or shared:
         if metric in clashes:

@@ -9,7 +9,7 @@ from cppkit.report.summary import ProbeSummary, Verdict
 from cppkit.stats import PairedTest
 
 # Generic references do not change with the keywords, so step metrics can miss their use.
-KEYWORD_METRICS = ("keyword-coverage", "a-relevance")
+KEYWORD_METRICS = ("keyword-coverage", "wishes-kept", "a-relevance")
 ENOUGH_VIDEOS = 10  # on fewer, scores that merely fail to drop are no evidence
 
 

@@ -111,9 +111,10 @@ def describe(metric: Any, registries: Registries, reference: str = "generic") ->
     """The signature names the metric's parts, and ends in a digest of all that affects it."""
     parts = dict.fromkeys(_label(each, registries) for each in [metric, *descendants(metric)])
     # Format 1's digest, so that its runs can be compared with later ones.
-    found = keys(lambda: digest(metric, reference))[1]
+    current, former, *_ = keys(lambda: digest(metric, reference))
     return MetricInfo(
-        signature="|".join([*parts, f"reference={reference}", found[:12]]),
+        signature="|".join([*parts, f"reference={reference}", former[:12]]),
+        fingerprint=current,
         scale=trait(metric, "scale", "fraction"),
         note=trait(metric, "note"),
     )

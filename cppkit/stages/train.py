@@ -4,9 +4,8 @@ A fit lies in planners/<name>/fits/<key>, with its planner in <key>.yaml beside 
 for the data and for the options that bear on training, and not for the planner's name.
 """
 
-import os
 import shutil
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +14,14 @@ from typing import Any
 
 from cppkit.component.base import Component, descendants, with_runtime_of
 from cppkit.component.fingerprint import decoding_options, digest, files_in, keys, training_keys
-from cppkit.config.specs import PLANNER_FILE, Pretrained, planner_from, planner_text, to_spec
+from cppkit.config.specs import (
+    PLANNER_FILE,
+    Pretrained,
+    planner_from,
+    planner_text,
+    to_spec,
+    with_paths_of,
+)
 from cppkit.config.yaml_text import parse_yaml, read_yaml
 from cppkit.contents import check_unchanged
 from cppkit.errors import CppkitError, InputError
@@ -101,12 +107,14 @@ class Fits:
 
     def _check_inputs(self, workdir: Path) -> None:
         try:
-            check_unchanged(files_in([self.planner, *self.data.train, *self.data.validation]))
-        except CppkitError:
+            files = files_in([self.planner, *self.data.train, *self.data.validation])
+            check_unchanged(files, by_content=True)  # a mere touch must not cost a training
+        except CppkitError as error:
             # Set aside, so that no rerun takes it for what the key stands for.
-            with replacing_folder(workdir.with_suffix(".mixed")) as aside:
+            with replacing_folder(mixed := workdir.with_suffix(".mixed")) as aside:
                 workdir.replace(aside / workdir.name)
-            raise
+            hint = f"Run the same command to train again. This training is set aside in {mixed}."
+            raise CppkitError(error.message, hint) from None
 
     def _find(self) -> Path:
         """The workdir of this fit, finished or stopped, under any planner's name, or a new one."""
@@ -143,7 +151,7 @@ class Fits:
         folder, planner = workdir.parents[1], None
         with suppress(InputError, KeyError, TypeError):
             stored = read_yaml(workdir.with_suffix(".yaml"))
-            here = _with_paths_of(stored["planner"], to_spec(self.planner, self.registries, folder))
+            here = with_paths_of(stored["planner"], to_spec(self.planner, self.registries, folder))
             planner = self._built(stored | {"planner": here}, folder) or self._built(stored, folder)
         if planner is None:
             return None
@@ -177,13 +185,3 @@ class Fits:
                     return text
         file.unlink(missing_ok=True)
         return None
-
-
-def _with_paths_of(stored: Any, configured: Any) -> Any:
-    """A stored spec, with the files outside its fit where the pipeline has them now."""
-    if isinstance(stored, Mapping) and isinstance(configured, Mapping):
-        return {key: _with_paths_of(item, configured.get(key)) for key, item in stored.items()}
-    if isinstance(stored, list) and isinstance(configured, list) and len(stored) == len(configured):
-        return list(map(_with_paths_of, stored, configured))
-    is_path = [isinstance(each, str) and os.path.isabs(each) for each in (stored, configured)]  # noqa: PTH117
-    return configured if all(is_path) else stored

@@ -10,8 +10,18 @@ from typing import get_args
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
+from cppkit.component.fingerprint import digest
 from cppkit.errors import InputError, check_format
-from cppkit.files import read_rows, read_text, relocated, replacing, write_rows, write_text
+from cppkit.files import (
+    append_lines,
+    moved_along,
+    read_lines,
+    read_rows,
+    read_text,
+    replacing,
+    write_rows,
+    write_text,
+)
 from cppkit.records.base import Record
 from cppkit.records.chat import Usage
 from cppkit.records.plans import Example
@@ -23,7 +33,7 @@ from cppkit.records.results import (
     Scores,
     TrainingPoint,
 )
-from cppkit.store.journal import Journal, append_lines, read_lines
+from cppkit.store.journal import Journal
 from cppkit.store.manifest import FORMAT, Manifest
 
 NO_LIMIT = 2**62  # these files are our own
@@ -107,14 +117,22 @@ class RunFolder:
         return [file for file in files if file.exists()]
 
     def predictions(self, name: str) -> list[Path]:
-        return [*self.planner(name).glob("*predictions.jsonl")]
+        return self._planner_files(name, "predictions", get_args(Probe), "predictions")
 
     def scores(self, name: str) -> list[Path]:
-        return [*self.planner(name).glob("*scores.jsonl"), *self.planner(name).glob("training.*")]
+        stems = "scores", "floor.scores", "training"
+        return self._planner_files(name, "scores", get_args(Probe), *stems)
 
     def probe_files(self, name: str, but: Sequence[Probe]) -> list[Path]:
-        others = (probe for probe in get_args(Probe) if probe not in but)
-        return [file for probe in others for file in self.planner(name).glob(f"probe-{probe}.*")]
+        others = [probe for probe in get_args(Probe) if probe not in but]
+        return [f for k in ("predictions", "scores") for f in self._planner_files(name, k, others)]
+
+    def _planner_files(
+        self, name: str, kind: str, probes: Sequence[str], *stems: str
+    ) -> list[Path]:
+        """By exact name, since a user's own files may lie beside them."""
+        every = [*stems, *(f"probe-{probe}.{kind}" for probe in probes)]
+        return [self.planner(name) / f"{stem}.jsonl" for stem in every]
 
     def write_examples(self, examples: list[Example]) -> bool:
         """True if they differ from those that were there."""
@@ -170,7 +188,12 @@ def load_results(path: str | Path) -> Results:
         )
     examples = read_rows(folder.examples, Example, NO_LIMIT)
     images = {example.image for example in examples}
-    frames = {image: image and relocated(image, manifest.folder, folder.path) for image in images}
+    frames = {image: image and moved_along(image, manifest.folder, folder.path) for image in images}
+    if (
+        any(old != new for old, new in frames.items())
+        and frames_digest(examples) == manifest.frames
+    ):
+        frames = {image: image for image in images}  # they are still where they were
     return Results(
         seed=manifest.seed,
         coverage=manifest.coverage,
@@ -182,6 +205,11 @@ def load_results(path: str | Path) -> Results:
         usage=manifest.usage,
         notes=manifest.notes,
     )
+
+
+def frames_digest(examples: Sequence[Example]) -> str:
+    """Of a sample, which tells these frames from another project's under the same names."""
+    return digest([example.image for example in examples[:: len(examples) // 32 + 1]])
 
 
 def _rewrite(path: Path, rows: Sequence[Record]) -> bool:

@@ -36,8 +36,10 @@ class Manifest(Record):
     planners: list[str] = []  # those whose scores are on disk for the present examples
     controls: list[str] = []
     folder: str | None = None  # where it lay when the paths in examples.jsonl were written
+    frames: str = ""
+    unfitted: list[str] = []  # planners whose folder is not yet that of the present examples
     inputs: dict[str, str] = {}  # see pipeline/outdated.py
-    defaults: dict[str, Any] = {}  # these two, see `remembering` in component/fingerprint.py
+    defaults: dict[str, Any] = {}  # these two, see component/history.py
     aliases: dict[str, str] = {}
 
 

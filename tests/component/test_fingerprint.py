@@ -82,6 +82,25 @@ def test_a_run_keeps_plans_past_a_new_option_and_not_past_a_new_default(tmp_path
     assert run(release(word=(str, "fry")), "planners.p.word=stir") == (["stir"], 8)
 
 
+def test_a_changed_default_counts_outside_a_run_too():
+    first = release()().fingerprint
+    later = release(word=(str, "fry"))
+    assert later().fingerprint != first == later(word="stir").fingerprint
+
+
+def test_a_chat_that_wraps_its_fingerprint_finds_format_1s_replies():
+    class Wrapping(Component):
+        @property
+        def fingerprint(self):
+            return digest(super().fingerprint, "more")
+
+        def complete(self, requests): ...
+
+    chat = Wrapping()
+    former = digest(digest(f"{__name__}.{Wrapping.__qualname__}", 1, {}), "more")
+    assert former in fingerprint_keys(chat.fingerprint)
+
+
 def test_a_default_that_is_a_file_counts_by_its_content(tmp_path):
     (tmp_path / "prompt").write_text("one")
     kind = release(prompt=(Path, tmp_path / "prompt"))

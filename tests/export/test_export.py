@@ -36,12 +36,19 @@ def test_a_full_disk_leaves_the_last_export_whole(toy, project, cli):
 
 
 def test_a_renamed_planner_is_exported_under_its_new_name_alone(project, cli):
-    (project / "run/export/notes.txt").write_text("mine")
+    (project / "run/export/trl/notes.txt").write_text("mine")
     cppkit.run(configure(project, planners={"q": TUNED}))
     assert list(json.loads(cli("export", project / "run", "--json").out)["models"]) == ["q"]
     assert [each.name for each in project.glob("run/export/models/*")] == ["q"]
-    assert (project / "run/export/notes.txt").read_text() == "mine"
+    assert (project / "run/export/trl/notes.txt").read_text() == "mine"
     assert "no fitted planner 'p'" in cli("export", project / "run", "--planner", "p").err
+
+
+def test_a_model_is_not_dropped_while_its_planner_waits_to_be_trained(project, cli):
+    before = exported(project)
+    cppkit.run(project / "pipeline.yaml", until="examples", limit=1)
+    assert "has not trained 'p' yet" in cli("export", project / "run").err
+    assert exported(project) == before
 
 
 def test_one_half_leaves_the_other(project, cli):

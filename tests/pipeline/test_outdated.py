@@ -1,5 +1,6 @@
 """What a run reads is read once, what it shows is the latest run's, and a folder can be moved."""
 
+import os
 import shutil
 
 import pytest
@@ -56,6 +57,44 @@ def test_a_fit_whose_frames_changed_under_it_is_not_kept(toy, project):
     (project / "pizza-01-0.png").write_bytes(before)
     cppkit.run(project / "pipeline.yaml")
     assert toy.log.count("fit") == 2
+
+
+def test_a_touch_during_a_fit_costs_nothing(toy, project):
+    toy.hooks.append(lambda event: event == "fit" and os.utime(project / "pizza-01-0.png", (1, 1)))
+    cppkit.run(configure(project, planners={"p": TUNED}))
+    assert toy.log.count("fit") == 1
+
+
+def test_a_users_own_files_are_never_cleared(project):
+    names = ["mine/planner.yaml", "mine/scores.jsonl", "p/training.png", "p/human-scores.jsonl"]
+    files = [project / "run/planners" / name for name in names]
+    for file in files:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch()
+    cppkit.run(configure(project, planners={"p": "typical"}))
+    cppkit.run(configure(project, planners={"q": "typical"}))
+    assert all(file.exists() for file in files)
+
+
+def test_a_trial_on_fewer_videos_leaves_the_trained_planner_in_service(project):
+    cppkit.run(configure(project, planners={"p": "typical"}))
+    cppkit.run(project / "pipeline.yaml", until="examples", limit=1)
+    assert cppkit.build(Planner, project / "run/planners/p").plan([Query(task="make a pizza")])
+
+
+@pytest.mark.parametrize("moved", ["the project", "the run folder alone"])
+def test_files_of_the_same_name_in_another_project_are_not_taken(toy, project, tmp_path, moved):
+    cppkit.run(configure(project, planners={"p": TUNED}))
+    if moved == "the project":
+        own, other = project.rename(tmp_path / "moved"), write_project(project)
+        run = own / "run"
+    else:
+        own, other = project, write_project(tmp_path / "other")
+        run = (project / "run").rename(other / "run")
+    (other / "prompt.txt").write_text("Burn it")
+    (other / "pizza-00-0.png").write_text("another frame")
+    assert cppkit.load_results(run).examples[0].image.parent == own
+    assert cppkit.build(Planner, run / "planners/p").prompt.parent == own
 
 
 def test_a_new_name_other_decoding_and_a_move_train_nothing(toy, project, tmp_path):

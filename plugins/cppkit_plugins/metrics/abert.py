@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from cppkit import Case, Component, Encoder, Pretrained, Runtime, Scale, use
+from cppkit import Case, Component, Encoder, NamedModel, Runtime, Scale, use
 from cppkit_plugins._scoring import MINILM
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class AlignedBert(Component):
         if self.similarity == "bertscore":
             return f"BERTScore F1 by {Path(self.model).name}."
         encoder = self.encoder
-        name = encoder.model if isinstance(encoder, Pretrained) else type(encoder).__name__
+        name = encoder.model if isinstance(encoder, NamedModel) else type(encoder).__name__
         return f"Cosine by {Path(str(name)).name}."
 
     def score(self, cases: Sequence[Case]) -> list[float | None]:

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from cppkit import Case, Encoder, Matches, Pretrained, Registries, hookimpl, use
+from cppkit import Case, Encoder, Matches, NamedModel, Registries, hookimpl, use
 from cppkit_plugins._scoring import MINILM
 from cppkit_plugins.judges._keywords import KeywordRater
 
@@ -28,7 +28,7 @@ class LocalJudge(KeywordRater):
 
     @model_validator(mode="after")
     def _has_its_own_encoder(self) -> Self:
-        model = self.encoder.model if isinstance(self.encoder, Pretrained) else MINILM
+        model = self.encoder.model if isinstance(self.encoder, NamedModel) else MINILM
         if isinstance(model, str) and model != MINILM:
             raise ValueError(f"`local` is fitted to {MINILM}. For {model}, use the `cosine` judge.")
         return self
