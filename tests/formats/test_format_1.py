@@ -77,13 +77,3 @@ def test_a_newer_format_is_refused_and_left_as_it_is(project, cli, file, old, co
     assert code == 2
     assert "newer cppkit" in err
     assert Path(file).read_text() == newer
-
-
-def test_a_partial_run_keeps_it_unless_its_pipeline_was_edited(project):
-    cppkit.run("pipeline.yaml", {"planners.typical": "keywords-only"}, until="examples")
-    assert not list(project.glob("run/report.*"))
-    assert not (project / "run/planners/typical/planner.yaml").exists()
-    shutil.rmtree("run")
-    shutil.copytree(Path(__file__).parent / "1/run", "run")
-    cppkit.run("pipeline.yaml", until="examples")
-    assert list(cppkit.load_results("run").planners) == ["typical", "keywords-only"]

@@ -56,6 +56,14 @@ def test_it_resumes_with_no_call_and_no_training(project):
     assert report["metrics"] == stored["metrics"]  # so old runs and new ones can be compared
 
 
+@pytest.mark.parametrize("edits", [{}, {"planners.tuned": "typical"}])
+def test_a_partial_run_keeps_its_results_unless_the_pipeline_was_edited(project, edits):
+    cppkit.run("pipeline.yaml", edits, until="examples")
+    for file in ("report.md", "planners/tuned/planner.yaml", "planners/tuned/scores.jsonl"):
+        assert (project / "run" / file).exists() == (not edits)
+    assert (project / "run/planners/few-shot/planner.yaml").exists()
+
+
 def test_its_replies_serve_a_new_run_folder(project):
     report = cppkit.run("pipeline.yaml", {"output": "new", "planners": {}}, until="label")
     assert report.dataset.examples["train"] == 4
