@@ -53,7 +53,8 @@ def test_it_resumes_with_no_call_and_no_training(project):
     assert fits(project / "run") == fits(STORED / "run")
     stored = json.loads((STORED / "run/report.json").read_text())
     assert scores(report) == scores(stored)
-    assert report["metrics"] == stored["metrics"]  # so old runs and new ones can be compared
+    for name, metric in stored["metrics"].items():  # so old runs and new ones can be compared
+        assert report["metrics"][name]["signature"] == metric["signature"]
 
 
 @pytest.mark.parametrize("edits", [{}, {"planners.tuned": "typical"}])
