@@ -59,7 +59,8 @@ def _text_scores(frame: Vectors, steps: Sequence[Step], embedder: Embedder) -> V
 
 def _picture_scores(frame: Vectors, steps: Sequence[Step], embedder: Embedder) -> Vectors:
     """Zero for a step without pictures, and for one whose pictures are as like as the others'."""
-    files = [(i, file) for i, s in enumerate(steps) for file in s.pictures or [s.image] if file]
+    own = (dict.fromkeys([step.image, *step.pictures]) for step in steps)
+    files = [(index, file) for index, each in enumerate(own) for file in each if file]
     best = np.full(len(steps), np.nan)
     for (index, _), vector in zip(files, embedder.pictures([f for _, f in files]), strict=True):
         if not isinstance(vector, InputError):  # the step still has its text
