@@ -18,6 +18,8 @@ AGREE = 0.6  # the cosine at which two steps are as likely as not the same actio
 SAME = 0.65  # the least cosine of two wordings of a step
 NEW = 0.6  # the greatest cosine of a step that a procedure lacks, with any that it has
 ESSENTIAL = 0.4  # the share of procedures that have a step which none may lack
+HAD = 0.25  # the share of a step's wordings that make it one that a procedure has
+GOING_ON = 0.6  # the share of procedures that go on past a step, where it is no ending
 KEPT = 0.33  # the share of their words that two wordings have in common
 REPEAT = 0.85  # the cosine of a step that is said again
 MOST_PROCEDURES = 40
@@ -47,6 +49,7 @@ class Pool:
         self.agreeing = agreement(self.cosines, AGREE)
         # Each step's likest in each procedure, and the share of the others that have the step.
         self._likest = np.stack([s.start + self.cosines[:, s].argmax(1) for s in self.spans], 1)
+        self.alike = (self.cosines > SAME).astype(np.float32)
         having = np.take_along_axis(self.cosines, self._likest, 1) > SAME
         self.support = (having.sum(1) - 1) / max(len(procedures) - 1, 2)
 
@@ -119,15 +122,28 @@ def _improved(pool: Pool, growing: GrowingPlan, rest: list[int], allowed: Mask) 
         choices = [step, *(each for each in pool.wordings(step) if allowed[each] and is_new[each])]
         if len(choices) > 1:
             plan[at] = choices[growing.restart(others).overlaps_with_each()[choices].argmax()]
-    taken = list(pool.spans[pool.owners[rest[0]]])
+    taken = [*pool.spans[pool.owners[rest[0]]], *plan]
     while True:
-        is_lacking = allowed & (pool.support >= ESSENTIAL) & (pool.cosines[taken].max(0) < NEW)
-        if not is_lacking.any():
-            return plan
+        # A procedure has a step if it has it in any of its usual wordings.
+        alike = pool.cosines[taken].max(0)
+        is_had = (alike >= NEW) | ((pool.alike @ (alike > SAME)) > HAD * pool.alike.sum(1))
+        if not (is_lacking := allowed & ~is_had & (pool.support >= ESSENTIAL)).any():
+            break
         best = int(np.where(is_lacking, growing.restart(plan).overlaps_with_each(), -1).argmax())
         taken.append(best)
         if (slot := pool.slot(best, plan)) > 0:  # else it is behind us
             plan.insert(slot, best)
+    return plan + _ending(pool, plan[-1], allowed & ~is_had)
+
+
+def _ending(pool: Pool, last: int, is_new: Mask) -> list[int]:
+    """What comes next in most procedures that have the last step: some stop short of the oven."""
+    rests = [pool.rest(twin)[1:] for twin in pool.twins(last)]
+    following = [step for rest in rests for step in rest if is_new[step]]
+    if not following or sum(map(bool, rests)) < max(2, GOING_ON * len(rests)):
+        return []
+    votes = sum(pool.agreeing[following][:, rest].max(1) for rest in rests if rest)
+    return [following[int(np.argmax(votes))]] if np.max(votes) > 1.3 else []
 
 
 def _content(text: str) -> list[str]:

@@ -24,3 +24,15 @@ def test_a_step_is_not_reworded_as_another_action_on_the_same_things():
     own = ["fry chicken pieces in hot oil"]
     pool = Pool([own, other, ["fry chicken in hot oil"]], FakeEncoder())
     assert (pool.twins(0), pool.wordings(0)) == ([1, 2], [2])
+
+
+def test_a_procedure_that_stops_short_gets_the_step_that_the_others_go_on_with():
+    short = ["mix meat", "glaze the loaf"]
+    others = [[f"step {n}"] for n in range(8)]  # so that baking is in too few to be put in anyway
+    whole = [["glaze the loaf", "bake it"], ["glaze the loaf", "bake it well"]]
+    pool = Pool(
+        [["chop", "fry", *short], *[["a", "b", "c", "d", "e", "f", *w] for w in whole], *others],
+        FakeEncoder(),
+    )
+    weights = np.eye(len(pool.texts))[2]
+    assert [pool.texts[step] for step in compose(pool, weights)[1]][:3] == [*short, "bake it"]

@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from cppkit import Encoder, Plan, Query
-from cppkit.text import mentions
+from cppkit.text import mentions, words
 from cppkit.wishes import is_used, read_wish
 from cppkit_plugins.planners._composing import Pool
 from cppkit_plugins.planners.grounded.usage import Usage
 
 OTHER_TASK = 0.9  # the cosine with a step of this task at which another task's counts as much
 LEEWAY = 0.25  # the share of a task by which a use may lie behind us, and still be to come
+SHORT = 6  # the most words of a real step that is put in
 NEW = 0.5  # the greatest cosine of a real step that is put in, with one that is there
 
 
@@ -31,7 +32,9 @@ class Draft:
         """Such as "mix the flour and the egg, and season with salt and paprika"."""
         text = self.pool.texts[step]
         own = text.rstrip(".")
-        added = (f", and {v} {' and '.join(t)}" for v, t in self.clauses.get(step, {}).items())
+        added = (
+            f", and {v} {' and '.join(t)}".rstrip() for v, t in self.clauses.get(step, {}).items()
+        )
         return "".join([own, *added, text[len(own) :]])
 
     def plan(self, sources: list[str]) -> Plan:
@@ -63,14 +66,14 @@ def serve(
         weights *= np.where(is_ahead == bool(is_past), 0.01, 1)
         related = weights @ cosines / weights.sum()
         own.sort(key=lambda step: -related[step])
-        verb = usage.verb(thing, uses, weights.tolist())
-        if is_past and (own or verb):
+        clause = usage.clause(thing, uses, weights.tolist())
+        if is_past and (own or clause):
             at = pool.slot(own[0] if own else int(related.argmax()), pool.before(draft.start))
-            draft.earlier.insert(at, pool.texts[own[0]] if own else f"{verb} {thing}")
+            draft.earlier.insert(at, pool.texts[own[0]] if own else " ".join(clause or ()))
             draft.warnings.append(f'Took "{thing}" as used already, since it comes earlier.')
-        elif not _take_real_step(draft, own, things) and verb:
+        elif not _take_real_step(draft, own, things) and clause:
             host = draft.steps[int(related[draft.steps].argmax())]
-            draft.clauses.setdefault(host, {}).setdefault(verb, []).append(thing)
+            draft.clauses.setdefault(host, {}).setdefault(clause.verb, []).append(clause.rest)
 
 
 def _take_real_step(draft: Draft, carriers: list[int], things: list[str]) -> bool:
@@ -81,7 +84,10 @@ def _take_real_step(draft: Draft, carriers: list[int], things: list[str]) -> boo
         if carrier in pool.wordings(step) and all(mentions(pool.texts[carrier], t) for t in served):
             steps[at] = carrier
             return True
-    if carriers and pool.cosines[carriers[0], [*pool.before(draft.start), *steps]].max() < NEW:
-        steps.insert(max(1, pool.slot(carriers[0], steps)), carriers[0])
-        return True
+    # A long step brings in things of its own procedure that this one has not made.
+    for carrier in (each for each in carriers if len(words(pool.texts[each])) <= SHORT):
+        is_new = pool.cosines[carrier, [*pool.before(draft.start), *steps]].max() < NEW
+        if is_new and (slot := pool.slot(carrier, steps)) > 0:
+            steps.insert(slot, carrier)
+            return True
     return False

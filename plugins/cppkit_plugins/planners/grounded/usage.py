@@ -3,12 +3,22 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from cppkit import Video
 from cppkit.text import STOP_WORDS, mentions, stems, words
 
 MOST_USES = 60
-PREPOSITIONS = frozenset({"at", "for", "from", "in", "into", "on", "onto", "over", "until", "with"})
+MOST_WORDS = 7  # of a clause that is taken as it is
+USUAL = 0.35  # the share of a thing's uses that make a verb its usual one
+PREPOSITIONS = frozenset(
+    {"at", "for", "from", "in", "into", "on", "onto", "over", "to", "until", "with"}
+)
+
+
+class Clause(NamedTuple):
+    verb: str  # such as "add" or "season with"
+    rest: str
 
 
 class Usage:
@@ -19,26 +29,37 @@ class Usage:
         having = min((self._by_stem.get(stem, []) for stem in stems(thing)), key=len, default=[])
         return [step for step in having if mentions(step, thing)][:MOST_USES]
 
-    def verb(self, thing: str, steps: Sequence[str], weights: Sequence[float]) -> str | None:
-        """What these steps mostly do with it, such as "season with" or "add"."""
-        leads: dict[str, float] = defaultdict(float)
+    def clause(self, thing: str, steps: Sequence[str], weights: Sequence[float]) -> Clause | None:
+        """What these steps mostly do with it, or where they differ, a few words of one of them."""
+        verbs: dict[str, float] = defaultdict(float)
+        quoted: dict[Clause, float] = {}
         for step, weight in zip(steps, weights, strict=True):
-            if lead := self._lead(step, thing):
-                leads[lead] += weight
-        return max(leads, key=lambda lead: leads[lead]) if leads else None
+            if not (said := self._around(step, thing)):
+                continue
+            before, rest = said
+            between = [word for word in before if word in PREPOSITIONS]
+            if before and between[-1:] != ["to"]:  # else it is what another thing is added to
+                verbs[" ".join([before[0], *between[-1:]])] += weight
+            if len(whole := before + rest) <= MOST_WORDS and mentions(" ".join(whole), thing):
+                quoted[Clause(whole[0], " ".join(whole[1:]))] = weight / len(whole) ** 2
+        verb = max(verbs, key=lambda each: verbs[each], default=None)
+        if verb and (verbs[verb] >= USUAL * sum(weights) or not quoted):
+            return Clause(verb, thing)
+        return max(quoted, key=lambda each: quoted[each], default=None)
 
-    def _lead(self, step: str, thing: str) -> str | None:
-        """The verb before the thing, with the preposition between them."""
-        own = set(stems(thing))
+    def _around(self, step: str, thing: str) -> tuple[list[str], list[str]] | None:
+        """The words from the verb up to the thing, and from there up to the next verb."""
+        own, said = set(stems(thing)), words(step)
         at = next(i for i, stem in enumerate(stems(step)) if stem in own)
-        before = words(step)[:at]
-        verb = max((i for i, word in enumerate(before) if word in self._verbs), default=None)
-        if verb is None:
+        verbs = [i for i, word in enumerate(said) if word in self._verbs]
+        if (start := max((i for i in verbs if i <= at), default=None)) is None:
             return None
-        between = [word for word in before[verb:] if word in PREPOSITIONS or word == "to"]
-        if between[-1:] == ["to"]:  # it is what another thing is added to
-            return None
-        return " ".join([before[verb], *between[-1:]])
+        end = min(
+            (i for i in verbs if i > at and said[i - 1] in ("and", "then")), default=len(said)
+        )
+        while end > at + 1 and said[end - 1] in STOP_WORDS:
+            end -= 1
+        return said[start:at], said[at:end]
 
     @cached_property
     def _steps(self) -> list[str]:
