@@ -13,7 +13,7 @@ from cppkit.monitoring import watching
 from cppkit.version import VERSION
 
 COMMANDS = {
-    "Plan and run": ["plan", "run", "validate", "init"],
+    "Plan and run": ["plan", "serve", "run", "validate", "init"],
     "Data": ["fetch", "annotate", "export"],
     "Evaluate": ["score", "compare", "agree", "rate"],
     "Extend": ["plugins", "schema"],

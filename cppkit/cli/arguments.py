@@ -14,3 +14,13 @@ Spec = Annotated[
     str, typer.Option(metavar="SPEC", help="A name, an inline YAML mapping or a YAML file.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+PlannerSpec = Annotated[
+    str,
+    typer.Option(
+        metavar="SPEC", help="A name, a YAML mapping or file, or a trained planner's folder."
+    ),
+]
+Procedures = Annotated[
+    Path | None,
+    typer.Option(help="Your documents, a table of steps, or a data set that was fetched."),
+]

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import cppkit
-from cppkit.cli.arguments import AsJson
+from cppkit.cli.arguments import AsJson, PlannerSpec, Procedures
 from cppkit.cli.console import out, plain, print_json
 from cppkit.registry import DEFAULT_PLANNER
 
@@ -25,19 +25,11 @@ def command(
     done: Annotated[
         list[str] | None, typer.Option(metavar="STEP", help="A step that is done. Repeat it.")
     ] = None,
-    procedures: Annotated[
-        Path | None,
-        typer.Option(help="Your documents, a table of steps, or a data set that was fetched."),
-    ] = None,
+    procedures: Procedures = None,
     at: Annotated[
         str | None, typer.Option(metavar="SECONDS", help="The moment in a video: 83.5 or 1:23.5.")
     ] = None,
-    planner: Annotated[
-        str,
-        typer.Option(
-            metavar="SPEC", help="A name, a YAML mapping or file, or a trained planner's folder."
-        ),
-    ] = DEFAULT_PLANNER,
+    planner: PlannerSpec = DEFAULT_PLANNER,
     as_json: AsJson = False,
 ) -> None:
     """Write the remaining steps from a photo, a moment of a video, or the steps that are done."""

@@ -19,7 +19,8 @@ def test_help_and_the_list_of_plugins_import_nothing_heavy_and_set_up_no_logging
         "for arguments in ['--help'], ['plugins']:\n"
         "    try: main(arguments)\n"
         "    except SystemExit: pass\n"
-        "heavy = {'torch', 'litellm', 'transformers', 'numpy', 'av', 'PIL'} & set(sys.modules)\n"
+        "heavy = {'torch', 'litellm', 'transformers', 'numpy', 'av', 'PIL'}\n"
+        "heavy = {*heavy, 'fastapi', 'uvicorn'} & set(sys.modules)\n"
         "print(heavy, logging.root.handlers, logging.getLogger('cppkit').handlers)"
     )
     out = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout

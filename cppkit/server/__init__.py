@@ -1,0 +1,1 @@
+"""`cppkit serve`: one planner behind an HTTP API and a page for a phone."""

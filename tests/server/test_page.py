@@ -1,0 +1,215 @@
+"""The page, in a real browser. CPPKIT_SCREENSHOTS may name a folder for pictures of it."""
+
+import os
+import threading
+from pathlib import Path
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from PIL import Image
+from playwright.sync_api import expect
+
+import cppkit
+from cppkit import Failure, Plan, Planner, monitor
+from cppkit.pipeline.queries import planner_with
+from cppkit.testing import FakeEncoder, FakeLocator
+from tests.projects import ROOT
+from tests.server.serving import PATIENCE, PHOTO, Scripted, running, until
+
+PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
+STEPS = ["Boil the water", "Steep the leaves", "Stir in the milk", "Top it with cream", "Pour"]
+expect.set_options(timeout=PATIENCE * 1000)
+
+
+@pytest.fixture
+def page(browser):
+    """A phone's tab. A script error, a breach of policy or a request to elsewhere fails it."""
+    faults = []
+    with browser.new_context(viewport=PHONE, reduced_motion="reduce") as context:
+        page = context.new_page()
+        page.on("pageerror", faults.append)
+        page.on("console", lambda m: "Content Security" in m.text and faults.append(m.text))
+        own = ("http://127.0.0.1:", "data:")
+        page.on("request", lambda r: r.url.startswith(own) or faults.append(r.url))
+        yield page
+    assert faults == []
+
+
+def tea(query):
+    """A photo shows the third step."""
+    start = max(len(query.done), 2 if query.image else 0)
+    return Plan(steps=STEPS[start:], earlier=STEPS[:start], sources=["tea.md"])
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def ask(page, task="tea", wish=""):
+    page.get_by_label("What are you doing?").fill(task)
+    page.get_by_label("Any wishes?").fill(wish)
+    press(page, "Show the steps")
+
+
+def shows(page, steps):
+    expect(page.locator("#steps .text")).to_have_text(steps)
+    expect(page.get_by_role("status")).to_have_text("")
+
+
+def audit(page, name):
+    assert [each["id"] for each in Axe().run(page).response["violations"]] == []
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    heights = page.locator(":is(button, input, summary):visible").evaluate_all(
+        "all => all.map(each => each.getBoundingClientRect().height)"
+    )
+    assert min(heights) >= 44
+    if folder := os.environ.get("CPPKIT_SCREENSHOTS"):
+        page.screenshot(path=Path(folder, f"{name}-{page.viewport_size['width']}.png"))
+
+
+@pytest.mark.parametrize(("size", "scheme"), [(PHONE, "light"), (DESKTOP, "dark")])
+def test_a_photo_a_correction_ticks_and_a_reload_lead_to_the_end(page, size, scheme):
+    page.set_viewport_size(size)
+    page.emulate_media(color_scheme=scheme)
+    planner = Scripted(tea)
+    with running(planner) as client:
+        page.goto(client.service.url)
+        with page.expect_file_chooser() as chooser:
+            press(page, "Pick a photo")
+        chooser.value.set_files(PHOTO)
+        expect(page.get_by_alt_text("Your photo", exact=True)).to_be_visible()
+        ask(page, wish="no dairy")
+        shows(page, STEPS[2:])
+        expect(page.get_by_text("From tea.md.")).to_be_visible()
+        warnings = page.locator("#steps li .warning")
+        head = 'Warning: The wish "no dairy" is not kept: this step calls for'
+        expect(warnings).to_have_text([f"{head} milk.", f"{head} cream."])
+        expect(page.locator("#steps li").nth(1)).to_contain_text("calls for cream")
+        expect(page.get_by_text(STEPS[1])).to_be_hidden()
+        audit(page, "plan")
+
+        page.get_by_text("2 earlier steps").click()
+        page.get_by_role("checkbox", name=STEPS[1]).click()
+        shows(page, STEPS[1:])
+        page.get_by_role("checkbox", name=STEPS[2]).click()
+        shows(page, STEPS[3:])
+        page.reload()
+        shows(page, STEPS[3:])
+        page.get_by_text("3 earlier steps, 1 with a warning").click()
+        expect(page.locator("#before li").last).to_contain_text("at risk: this step calls for milk")
+        audit(page, "earlier")
+
+        with page.expect_file_chooser() as chooser:
+            press(page, "New photo")
+        chooser.value.set_files(PHOTO)
+        until(lambda: page.evaluate("0") or len(planner.batches) == 4)
+        press(page, "Done, next")
+        shows(page, STEPS[4:])
+        press(page, "Done, next")
+        expect(page.get_by_role("heading", name="All done.")).to_be_focused()
+        press(page, "Back")
+        shows(page, STEPS[4:])
+    sent = [(len(query.done), bool(query.image)) for [query] in planner.batches]
+    assert sent == [(0, True), (1, False), (3, False), (3, True), (4, False), (4, False)]
+
+
+def test_the_keyboard_alone_follows_a_suggested_procedure(page):
+    slots = {"locator": FakeLocator(), "encoder": FakeEncoder(), "chat": None}
+    planner = cppkit.build(Planner, {"use": "grounded", **slots})
+    with running(planner_with(planner, ROOT / "examples" / "procedures")) as client:
+        page.goto(client.service.url)
+        expect(page.locator("#suggestions button")).to_have_count(len(client.service.state.tasks))
+        audit(page, "form")
+        keys = page.keyboard
+        keys.press("Tab")
+        keys.type("make toast")
+        expect(page.locator("#suggestions button")).to_have_text(["French toast"])
+        for key in ["Tab", "Enter", "Enter"]:
+            keys.press(key)
+        expect(page.get_by_text("From french-toast.md.")).to_be_visible()
+        for key in ["Tab", "Space"]:
+            keys.press(key)
+        expect(page.locator("#spoken")).to_contain_text("Now: Whisk in the milk")
+        expect(page.get_by_role("checkbox", name="Whisk in")).to_be_focused()
+
+
+def test_steps_arrive_one_by_one_and_all_text_stays_text(page):
+    markup = '<img src=x onerror="throw 1"></script>' + "x" * 80
+    seen = threading.Event()
+
+    def halting(query):
+        monitor().step(markup)
+        assert seen.wait(PATIENCE)
+        return Plan(steps=[markup, "Pour"], sources=[markup], warnings=[markup])
+
+    planner = Scripted(halting)
+    with running(planner) as client:
+        client.service.state.tasks = [markup]
+        page.goto(client.service.url)
+        press(page, markup)
+        ask(page, markup, wish=markup)
+        expect(page.locator("#steps .text")).to_have_text([markup])
+        expect(page.get_by_role("status")).to_have_text("Planning…")
+        seen.set()
+        shows(page, [markup, "Pour"])
+        for place in ["h1", "#wished", "#warnings", "#source"]:
+            expect(page.locator(place)).to_contain_text(markup)
+        assert page.locator("img[src=x]").count() == 0
+        audit(page, "markup")
+
+
+def test_it_says_when_the_server_loads_or_is_away_and_then_goes_on(page):
+    planner = Scripted(tea)
+    planner.gate.clear()
+    with running(planner, ready=False) as client:
+        port = client.base_url.port
+        page.goto(client.service.url)
+        ask(page)
+        page.reload()  # with the request still unanswered
+        expect(page.get_by_role("status")).to_contain_text("loading its models")
+        planner.gate.set()
+        shows(page, STEPS)
+    press(page, "Done, next")
+    expect(page.get_by_role("status")).to_contain_text("cannot be reached")
+    expect(page.locator("#steps .text")).to_have_text(STEPS[1:])
+    audit(page, "away")
+    with running(planner, port):
+        shows(page, STEPS[1:])
+    assert planner.batches[-1][0].done == STEPS[:1]
+
+
+def test_the_token_is_asked_for_once(page, monkeypatch):
+    monkeypatch.setenv("CPPKIT_TOKEN", "sesame")
+    with running(Scripted(tea)) as client:
+        page.goto(client.service.url)
+        page.get_by_label("needs its token").fill("barley")
+        press(page, "Unlock")
+        expect(page.get_by_role("alert")).to_have_text("That token is wrong.")
+        audit(page, "token")
+        page.get_by_label("needs its token").fill(" sesame ")
+        press(page, "Unlock")
+        page.reload()
+        ask(page)
+        shows(page, STEPS)
+
+
+def test_a_failure_can_be_tried_again_and_a_phones_photo_is_sent_small_and_upright(page, tmp_path):
+    (tmp_path / "odd.jpg").write_text("no photo")
+    (exif := Image.Exif())[0x0112] = 6
+    Image.new("RGB", (2048, 1536)).save(tmp_path / "big.jpg", exif=exif)
+    planner = Scripted()
+    echo, planner.script = planner.script, lambda _: Failure(kind="provider", message="It is down.")
+    with running(planner) as client:
+        page.goto(client.service.url)
+        page.locator("#camera").set_input_files(tmp_path / "odd.jpg")
+        expect(page.get_by_role("alert")).to_contain_text("cannot read that photo")
+        page.locator("#camera").set_input_files(tmp_path / "big.jpg")
+        expect(page.locator("#preview")).to_be_visible()
+        ask(page)
+        expect(page.get_by_role("alert")).to_contain_text("It is down.")
+        planner.script = echo
+        press(page, "Try again")
+        shows(page, ["Do tea", "Look at (768, 1024)"])
+        press(page, "Change")
+        press(page, "Start afresh")
+        assert "tea" not in page.evaluate("JSON.stringify(localStorage)")

@@ -1,0 +1,126 @@
+import json
+import random
+import signal
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import psutil
+import pytest
+
+from cppkit.server.jobs import JobQueue
+from tests.server.serving import (
+    PHOTO,
+    STREAM,
+    Scripted,
+    begun,
+    encoded,
+    events,
+    launched,
+    post,
+    running,
+    until,
+)
+
+
+def is_refusing(client):
+    try:
+        return not client.get("/health")
+    except httpx.TransportError:
+        return True
+
+
+def test_stopping_takes_no_new_request_and_finishes_those_taken():
+    planner = Scripted()
+    with running(planner) as client, ThreadPoolExecutor() as pool:
+        planner.gate.clear()
+        first = pool.submit(post, client, "running")
+        until(lambda: planner.batches)
+        second = pool.submit(post, client, "waiting")
+        until(lambda: client.service.state.queue.waiting)
+        client.service.stop()
+        until(lambda: is_refusing(client))
+        planner.gate.set()
+        steps = [each.result().json()["steps"] for each in (first, second)]
+    assert steps == [["Do running"], ["Do waiting"]]
+
+
+def test_the_command_logs_no_secret_and_answers_past_sigterm(monkeypatch):
+    monkeypatch.setenv("CPPKIT_TOKEN", "sesame")
+    with launched("--planner", "keywords-only") as client:
+        client.headers["Authorization"] = "Bearer sesame"
+        assert post(client, image=encoded(), keywords=["mint"]).is_success
+        assert post(client, image=encoded()[:200]).status_code == 422
+        client.get("/?token=sesame")
+
+        def slowly():
+            yield b'{"task": "t", '
+            client.get("/health")  # by its answer, the server has taken this request too
+            client.process.send_signal(signal.SIGTERM)
+            until(lambda: is_refusing(client))
+            yield b'"keywords": ["mint"]}'
+
+        late = client.post(
+            "/v1/plan", content=slowly(), headers={"Content-Type": "application/json"}
+        )
+        assert "mint" in late.json()["steps"][0]
+        assert (client.process.wait(60), client.process.stderr.read()) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--planner", "keywords-only", "--procedures", "."], "takes no procedures"),
+        (["--procedures", "nowhere"], "nowhere"),
+        (["--planner", "{use: grounded, chat: null, locator: nothing}"], "nothing"),
+        (["--planner", "all-steps"], "train"),
+    ],
+)
+def test_what_would_fail_every_request_fails_the_start(cli, arguments, cause, monkeypatch):
+    monkeypatch.setattr(JobQueue, "take", lambda *_: [])  # or one that starts would never end
+    code, _, err = cli("serve", "--port", 0, *arguments)
+    assert (code, cause in err) == (2, True), err
+
+
+def test_a_port_in_use_is_named(cli):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        code, _, err = cli("serve", "--port", taken.getsockname()[1])
+    assert (code, "in use" in err, "--port" in err) == (2, True, True)
+
+
+@pytest.mark.slow
+def test_five_thousand_requests_get_their_own_answers_in_flat_memory(tmp_path, monkeypatch):
+    (uploads := tmp_path / "uploads").mkdir()
+    monkeypatch.setenv("TMPDIR", str(uploads))
+    photo, torn = encoded(), encoded(PHOTO.read_bytes()[:-200])
+
+    def request(number):
+        kind = random.Random(number).randrange(12)
+        good = {"task": f"task {number}", "keywords": [f"spice{number}"]}
+        body = json.dumps(good | {"image": photo}).encode()
+        if kind == 0:
+            begun(client, body, accept=STREAM["Accept"] if number % 2 else "*/*").close()
+        elif kind == 1:
+            begun(client, body[:100], length=len(body)).close()
+        elif kind == 2:
+            headers = {"Content-Type": "application/json"}
+            assert client.post("/v1/plan", content=body[:-9], headers=headers).status_code == 400
+        elif kind == 3:
+            assert post(client, **good, image=torn).status_code == 422
+        else:
+            headers = STREAM if kind % 2 else None
+            response = post(client, **good, headers=headers, image=photo if kind < 8 else None)
+            assert response.status_code == 200
+            [step] = (dict(events(response))["plan"] if headers else response.json())["steps"]
+            assert step.endswith(f"spice{number}")
+
+    with launched("--planner", "keywords-only") as client, ThreadPoolExecutor(8) as pool:
+        server, sizes = psutil.Process(client.process.pid), []
+        for start in range(0, 5000, 1000):
+            list(pool.map(request, range(start, start + 1000)))
+            sizes.append(server.memory_info().rss / 2**20)
+        print("MB after each thousand:", [round(size, 1) for size in sizes])
+        assert sizes[-1] - sizes[1] < 5
+        until(lambda: server.num_fds() < 40 and not list(uploads.iterdir()))
+        client.process.terminate()
+        assert (client.process.wait(60), client.process.stderr.read()) == (0, "")
