@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import pytest
 from PIL import Image
@@ -7,6 +8,7 @@ from PIL import Image
 from cppkit import Plan
 from cppkit.server import bodies
 from cppkit.testing import FakePlanner
+from tests.projects import ROOT
 from tests.server.serving import (
     PHOTO,
     STREAM,
@@ -150,3 +152,12 @@ def test_a_planner_that_streams_nothing_still_gives_each_step_and_the_wishes_che
     assert shown == [("step", {"number": n, "text": text}) for n, text in enumerate(steps, 1)]
     assert (name, plan["steps"], plan["missing_keywords"]) == ("plan", steps, ["egg allergy"])
     assert 'step 2 ("Mix it with mayonnaise")' in plan["warnings"][0]
+
+
+def test_the_manuals_python_client_runs(client, tmp_path, monkeypatch, capsys):
+    [code] = re.findall("```python\n(.*?)```", (ROOT / "docs" / "serving.md").read_text(), re.S)
+    (tmp_path / "photo.jpg").write_bytes(PHOTO.read_bytes())
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    exec(code.replace("http://127.0.0.1:8000", client.service.url), {})
+    assert "step {'number': 1, 'text': 'Do French toast'}\nplan {" in capsys.readouterr().out

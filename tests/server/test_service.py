@@ -96,7 +96,9 @@ def test_five_thousand_requests_get_their_own_answers_in_flat_memory(tmp_path, m
 
     def request(number):
         kind = random.Random(number).randrange(12)
-        good = {"task": f"task {number}", "keywords": [f"spice{number}"]}
+        # A pair of its own, of words that recur: each new one takes room in the wishes' caches.
+        keywords = [f"spice{number // 50}", f"herb{number % 50}"]
+        good = {"task": f"task {number}", "keywords": keywords}
         body = json.dumps(good | {"image": photo}).encode()
         if kind == 0:
             begun(client, body, accept=STREAM["Accept"] if number % 2 else "*/*").close()
@@ -111,8 +113,8 @@ def test_five_thousand_requests_get_their_own_answers_in_flat_memory(tmp_path, m
             headers = STREAM if kind % 2 else None
             response = post(client, **good, headers=headers, image=photo if kind < 8 else None)
             assert response.status_code == 200
-            [step] = (dict(events(response))["plan"] if headers else response.json())["steps"]
-            assert step.endswith(f"spice{number}")
+            steps = (dict(events(response))["plan"] if headers else response.json())["steps"]
+            assert [step.split()[-1] for step in steps] == keywords
 
     with launched("--planner", "keywords-only") as client, ThreadPoolExecutor(8) as pool:
         server, sizes = psutil.Process(client.process.pid), []
@@ -120,7 +122,7 @@ def test_five_thousand_requests_get_their_own_answers_in_flat_memory(tmp_path, m
             list(pool.map(request, range(start, start + 1000)))
             sizes.append(server.memory_info().rss / 2**20)
         print("MB after each thousand:", [round(size, 1) for size in sizes])
-        assert sizes[-1] - sizes[1] < 5
+        assert sizes[-1] - sizes[1] < 2
         until(lambda: server.num_fds() < 40 and not list(uploads.iterdir()))
         client.process.terminate()
         assert (client.process.wait(60), client.process.stderr.read()) == (0, "")

@@ -289,7 +289,9 @@ const warningNote = (text) =>
   element("p", "warning", element("span", "unseen", "Warning: "), text);
 
 function stepItem(step, index, isDone) {
-  const parts = [element("span", "number", `${index + 1}`), element("span", "text", step.text)];
+  const mark = element("span", "number", isDone ? "✓" : `${index + 1}`);
+  mark.setAttribute("aria-hidden", isDone);
+  const parts = [mark, element("span", "text", step.text)];
   const tick = button("step", () => goTo(isDone ? index : index + 1), ...parts);
   tick.setAttribute("role", "checkbox");
   tick.setAttribute("aria-checked", isDone);
@@ -314,6 +316,7 @@ function showPlan({ earlier, steps, warnings, sources, seen }) {
   const items = steps.map((step, index) => stepItem(step, earlier.length + index, false));
   items[0]?.setAttribute("aria-current", "step");
   byId("steps").replaceChildren(...items);
+  byId("further").hidden = steps.length < 2;
   byId("finished").hidden = Boolean(steps.length || state.isPending || flags.problem);
   write("finished", finishedText());
   const more = sources.length > SHOWN_SOURCES ? ` and ${sources.length - SHOWN_SOURCES} more` : "";
