@@ -10,7 +10,7 @@ from cppkit.config.loading import Overrides, load_pipeline
 from cppkit.config.schema import Pipeline
 from cppkit.errors import CppkitError, InputError, suggest
 from cppkit.pipeline.dry_run import Estimate, dry_run
-from cppkit.pipeline.queries import planner_with, query_of, with_frame
+from cppkit.pipeline.queries import finished, planner_with, query_of, with_frame
 from cppkit.pipeline.runner import STAGES, Runner
 from cppkit.protocols import Collective, Dataset, Planner
 from cppkit.records.base import Failure
@@ -19,7 +19,6 @@ from cppkit.records.results import Stage
 from cppkit.registry import DEFAULT_PLANNER, Registries, discover
 from cppkit.report import Report
 from cppkit.store import RunFolder
-from cppkit.wishes import checked
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -85,7 +84,7 @@ def plan(
         [result] = planner_with(planner, procedures).plan([query])
     if isinstance(result, Failure):
         raise CppkitError(f"The planner failed: {result.message}", "Try again, or another planner.")
-    return checked(result, query.keywords)  # whatever the planner says of its own work
+    return finished(result, query)
 
 
 def _prepared(

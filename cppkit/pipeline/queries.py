@@ -1,4 +1,4 @@
-"""One request for a plan, as `cppkit.plan` and the server both take it: limits, frame, planner."""
+"""One request for a plan, as `cppkit.plan` and the server both take it: from limits to check."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,9 +11,11 @@ from cppkit.config.specs import build, dataset_at
 from cppkit.errors import InputError
 from cppkit.media import picture
 from cppkit.protocols import Dataset, Planner
-from cppkit.records.plans import Query
+from cppkit.records.plans import Plan, Query
 from cppkit.records.videos import MAX_STEPS
 from cppkit.registry import DEFAULT_PLANNER
+from cppkit.text import stems
+from cppkit.wishes import breaches, checked, read_wish
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 MAX_KEYWORDS = 20
 MAX_TEXT = 1000  # characters in a task or a keyword
 MAX_STEP = 10_000  # characters in a step that is done: a document's steps can be whole paragraphs
+SAME_STEP = 0.6  # the share of their words that a step and its tailored form have in common
 
 
 def query_of(task: str, keywords: Sequence[str] | None, done: Sequence[str] | None) -> Query:
@@ -66,6 +69,24 @@ def planner_with(
         chosen = chosen.model_copy(update={"procedures": procedures})
     ready: Planner = chosen
     return ready
+
+
+def finished(plan: Plan, query: Query) -> Plan:
+    """The plan with the wishes checked, whatever the planner says of its own work.
+
+    One who says "Whisk in the oat milk" is done did not use the procedure's milk. Words that only
+    leave the milk out are not taken so: they may just be short.
+    """
+    wishes = list(map(read_wish, query.keywords))
+    faulty = {index for wish in wishes for index, _ in breaches(wish, plan.earlier)}
+    earlier, known = list(plan.earlier), [set(stems(step)) for step in plan.earlier]
+    for said in query.done if faulty else ():
+        own = set(stems(said))
+        shares = [2 * len(own & other) / (len(own) + len(other) or 1) for other in known]
+        index = shares.index(max(shares))
+        if index in faulty and shares[index] >= SAME_STEP and own - known[index]:
+            earlier[index] = said
+    return checked(plan.model_copy(update={"earlier": earlier}), query.keywords)
 
 
 def _texts(texts: Sequence[str] | None) -> list[str]:

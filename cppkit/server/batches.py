@@ -5,13 +5,12 @@ from contextlib import ExitStack, contextmanager
 
 from cppkit.errors import CppkitError, InputError
 from cppkit.monitoring import Meter, Monitor, monitor, watching
-from cppkit.pipeline.queries import with_frame
+from cppkit.pipeline.queries import finished, with_frame
 from cppkit.protocols import Planner
 from cppkit.records.base import Failure
 from cppkit.records.plans import Query
 from cppkit.server.errors import HttpError
 from cppkit.server.jobs import Job
-from cppkit.wishes import checked
 
 
 class _Abandoned(Exception):
@@ -78,7 +77,7 @@ def _plan(planner: Planner, queries: dict[Job, Query]) -> None:
         with watching(watcher), watching(_WatchedMeter(watcher)):
             results = planner.plan([queries[job] for job in jobs])
         answers = {
-            job: result if isinstance(result, Failure) else checked(result, job.query.keywords)
+            job: result if isinstance(result, Failure) else finished(result, job.query)
             for job, result in zip(jobs, results, strict=True)
         }
     except _Abandoned:

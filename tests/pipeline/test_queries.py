@@ -1,0 +1,24 @@
+import pytest
+
+from cppkit import Plan, Query
+from cppkit.pipeline.queries import finished
+
+EARLIER = ["Crack the eggs into a bowl.", "Whisk in the milk and the cinnamon."]
+
+
+def after(said):
+    query = Query(task="toast", keywords=["no dairy"], done=["cracked the eggs into a dish", said])
+    return finished(Plan(steps=["Fry the bread."], earlier=EARLIER), query)
+
+
+def test_a_step_that_was_done_as_tailored_breaks_no_wish():
+    plan = after(tailored := "Whisk in the oat milk and the cinnamon.")
+    assert (plan.earlier, plan.warnings) == ([EARLIER[0], tailored], [])
+
+
+@pytest.mark.parametrize(
+    "said", [EARLIER[1], "whisked in the cinnamon", "made a batter", "Whisk in the cold milk"]
+)
+def test_words_that_name_no_substitute_leave_the_warning(said):
+    [warning] = after(said).warnings
+    assert "earlier step 2" in warning
