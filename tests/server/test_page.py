@@ -150,6 +150,8 @@ def test_steps_arrive_one_by_one_and_all_text_stays_text(page):
         ask(page, markup, wish=markup)
         expect(page.locator("#steps .text")).to_have_text([markup])
         expect(page.get_by_role("status")).to_have_text("Planning…")
+        press(page, "Done")  # the only step so far, which is not the end
+        expect(page.get_by_text("All done.")).to_be_hidden()
         seen.set()
         shows(page, [markup, "Pour"])
         for place in ["h1", "#wished", "#warnings", "#source"]:

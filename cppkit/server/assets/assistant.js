@@ -149,6 +149,7 @@ function receiveStep({ number, text }) {
   // The steps that are still right stay, so that a new answer does not flicker.
   if (state.plan.steps[number - 1]?.text === text) return;
   state.plan.steps.splice(number - 1, Infinity, bare(text));
+  state.plan.isPartial = true;
   show();
 }
 
@@ -187,7 +188,7 @@ function goTo(count) {
   Object.assign(state.request, { done: state.plan.earlier.map((step) => step.text), image: null });
   byId("earlier").open = false;
   // A planner that does not know the end would make up more.
-  if (state.plan.steps.length) ask();
+  if (state.plan.steps.length || state.plan.isPartial) ask();
   else stopAsking();
   scrollTo(0, 0);
 }
