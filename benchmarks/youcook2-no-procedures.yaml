@@ -10,4 +10,4 @@ planners:
   describe-then-plan: describe-then-plan
   grounded: {use: grounded, from_training: false}
 judge: {use: cosine, threshold: 0.6}
-metrics: [strict-miou, {use: strict-miou, judge: local}, wishes-kept]
+metrics: [strict-miou, {use: strict-miou, judge: local}]

@@ -87,8 +87,7 @@ def _shared_metrics(runs: Mapping[str, Results], wanted: Sequence[str]) -> dict[
         f"and {name} has {run.metrics[metric].signature}"
         for metric in shared
         for name, run in others
-        if run.metrics[metric].signature != first.metrics[metric].signature
-        if (run.metrics[metric].fingerprint or None) != first.metrics[metric].fingerprint
+        if not _comparable(run.metrics[metric], first.metrics[metric])
     }
     for metric in wanted or shared:
         if metric in clashes:
@@ -126,3 +125,9 @@ def _cut(planner: PlannerResults, ids: Mapping[str, str]) -> PlannerResults:
         floor=renamed(planner.floor),
         training=planner.training,
     )
+
+
+def _comparable(a: MetricInfo, b: MetricInfo) -> bool:
+    """A signature ends in a digest that a plugin's move changes, and its fingerprint does not."""
+    named_alike = a.signature.rpartition("|")[0] == b.signature.rpartition("|")[0]
+    return a.signature == b.signature or (named_alike and a.fingerprint == b.fingerprint != "")

@@ -19,6 +19,7 @@ INSTRUCTIONS = Path(__file__).with_name("procedure.jinja")
 EXAMPLES = Path(__file__).with_name("procedures.jsonl")
 FILES = [INSTRUCTIONS, EXAMPLES]
 MAX_TOKENS = 480
+MOST_SUPPLIES = 36
 _PREAMBLE = re.compile(r"^(About|You need):(.*)\n?", re.MULTILINE)
 _CLOSING = re.compile(r"(?:serve|enjoy)\b", re.IGNORECASE)
 
@@ -49,11 +50,36 @@ def write_procedures(
             max_tokens=MAX_TOKENS,
             prefill="About:",
             accept=lambda text: bool(parse_plan(_PREAMBLE.sub("", text))),
-            stop=repeats,
+            stop=lambda text: repeats(text) or _lists_for_ever(text),
         )
         for query, things in zip(queries, wanted, strict=True)
     ]
-    return list(map(_procedure, queries, complete(chat, requests)))
+    replies = complete(chat, requests)
+    stuck = {at: text for at, text in enumerate(map(_text, replies)) if _lists_for_ever(text)}
+    again = [requests[at].model_copy(update={"prefill": _ended(stuck[at])}) for at in stuck]
+    for at, reply in zip(stuck, complete(chat, again), strict=True):
+        replies[at] = reply
+    return list(map(_procedure, queries, replies))
+
+
+def _lists_for_ever(text: str) -> bool:
+    """A small model can loop in its list of things, and never get to the steps."""
+    line = text.rpartition("\n")[2]
+    return line.startswith("You need:") and line.count(",") > MOST_SUPPLIES
+
+
+def _ended(text: str) -> str:
+    about = text.rpartition("\n")[0]
+    return f"{about}\nYou need: {', '.join(_supplies(text)[: MOST_SUPPLIES // 2])}.\n1."
+
+
+def _supplies(text: str) -> list[str]:
+    needed = dict(_PREAMBLE.findall(text)).get("You need", "")
+    return list(dict.fromkeys(filter(None, (each.strip(" .") for each in needed.split(",")))))
+
+
+def _text(reply: Reply | Failure) -> str:
+    return reply.text if isinstance(reply, Reply) else reply.partial
 
 
 def _question(task: str, keywords: Sequence[str]) -> Message:
@@ -65,7 +91,7 @@ def _question(task: str, keywords: Sequence[str]) -> Message:
 def _procedure(query: Query, reply: Reply | Failure) -> tuple[Video, list[str]] | Failure:
     if isinstance(reply, Failure) and not (reply.kind == "cut-off" and reply.partial):
         return reply
-    text = reply.text if isinstance(reply, Reply) else reply.partial
+    text = _text(reply)
     listed = _PREAMBLE.sub("", text)
     if isinstance(reply, Reply):
         steps, warnings = parse_plan(listed), cautions(listed)
@@ -80,9 +106,5 @@ def _procedure(query: Query, reply: Reply | Failure) -> tuple[Video, list[str]] 
     # No frame shows "Serve hot", and alone it would be no help.
     while len(steps) > 1 and _CLOSING.match(steps[-1]):
         steps[-2:] = [f"{steps[-2].rstrip('.')}. {steps[-1]}"]
-    needed = dict(_PREAMBLE.findall(text)).get("You need", "")
-    supplies = [thing for each in needed.split(",") if (thing := each.strip(" ."))]
-    procedure = Video(
-        id="", task=query.task, steps=[Step(text=s) for s in steps], supplies=supplies
-    )
-    return procedure, warnings
+    written = [Step(text=step) for step in steps]
+    return Video(id="", task=query.task, steps=written, supplies=_supplies(text)), warnings

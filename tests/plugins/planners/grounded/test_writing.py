@@ -35,6 +35,15 @@ def test_a_cut_off_procedure_says_so_and_a_preamble_alone_is_none():
     assert written("About: Toast is bread.\nYou need: rye.")[0].kind == "empty"
 
 
+def test_a_model_that_loops_in_its_list_of_things_is_led_on_to_the_steps():
+    looping = "About: Toast.\nYou need: " + "rye, jam, " * 30
+    chat = FakeChat(replies=[looping, REPLY])
+    [(procedure, _)] = write_procedures(chat, [Query(task="toast")])
+    assert chat.requests[0].stop(looping)
+    assert chat.requests[1].prefill == "About: Toast.\nYou need: rye, jam.\n1."
+    assert len(procedure.steps) == 2
+
+
 def test_without_the_training_videos_the_model_writes_and_the_plan_says_so(tmp_path):
     parts = {"chat": FakeChat(replies=[REPLY]), "encoder": FakeEncoder(), "locator": FakeLocator()}
     planner = Grounded(from_training=False, **parts).fit([], [], tmp_path)
