@@ -28,7 +28,7 @@ planners:
   typical: typical              # a control that sees nothing: the score to beat
   keywords-only: keywords-only  # a control that only repeats the keywords
   retrieval: retrieval          # steps from the training videos that look most alike
-  # local: describe-then-plan   # no training and no key; downloads 5.5 GB
+  # grounded: grounded          # places the frame in the training videos' steps; downloads up to 5 GB
   # gpt: {use: llm, chat: {use: litellm, model: openai/gpt-6-luna}, shots: 10}
   # fine-tuned: {use: vlm, model: HuggingFaceTB/SmolVLM-256M-Instruct, train: {epochs: 3}}
 

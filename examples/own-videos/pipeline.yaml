@@ -22,4 +22,4 @@ label:
 planners:
   typical: typical
   keywords-only: keywords-only
-  default: describe-then-plan
+  grounded: grounded
