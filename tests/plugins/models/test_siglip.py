@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from cppkit import InputError, LocateRequest, Step
+from cppkit import Dataset, InputError, LocateRequest, Step, build
 from cppkit.files import cache_dir
 from cppkit.testing import FakeEncoder
 from cppkit_plugins.models.siglip import Siglip
@@ -105,3 +105,18 @@ def test_vectors_are_kept_and_a_damaged_cache_is_computed_again(model, picture, 
 def test_a_model_of_another_kind_is_refused(tmp_path, picture):
     with pytest.raises(InputError, match="not a SigLIP model"):
         locate(tiny_dino(tmp_path), RISOTTO, picture("red"))
+
+
+@pytest.mark.slow
+def test_a_cropped_photo_of_a_real_guide_finds_its_section(real_data, tmp_path):
+    [guide] = build(
+        Dataset, {"use": "procedures", "path": real_data / "procedures/jetbot"}
+    ).videos()
+    steps = guide.steps[:11]
+    for index, step in enumerate(steps):
+        if step.image:
+            with Image.open(step.image) as photo:
+                box = (photo.width // 4, photo.height // 5, photo.width, photo.height)
+                photo.crop(box).save(frame := tmp_path / f"{index}.png")
+            [found] = Siglip().locate([LocateRequest(steps=steps, image=frame)])
+            assert steps[np.argmax(found.probabilities)].section == step.section
