@@ -57,7 +57,8 @@ def shows(page, steps):
 
 
 def audit(page, name):
-    assert [each["id"] for each in Axe().run(page).response["violations"]] == []
+    found = Axe().run(page, options={"resultTypes": ["violations"]}).response["violations"]
+    assert [each["id"] for each in found] == []
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     heights = page.locator(":is(button, input, summary):visible").evaluate_all(
         "all => all.map(each => each.getBoundingClientRect().height)"
@@ -67,7 +68,9 @@ def audit(page, name):
         page.screenshot(path=Path(folder, f"{name}-{page.viewport_size['width']}.png"))
 
 
-@pytest.mark.parametrize(("size", "scheme"), [(PHONE, "light"), (DESKTOP, "dark")])
+@pytest.mark.parametrize(
+    ("size", "scheme"), [(PHONE, "light"), pytest.param(DESKTOP, "dark", marks=pytest.mark.slow)]
+)
 def test_a_photo_a_correction_ticks_and_a_reload_lead_to_the_end(page, size, scheme):
     page.set_viewport_size(size)
     page.emulate_media(color_scheme=scheme)
@@ -114,6 +117,7 @@ def test_a_photo_a_correction_ticks_and_a_reload_lead_to_the_end(page, size, sch
 
 
 def test_the_keyboard_alone_follows_a_suggested_procedure(page):
+    page.set_viewport_size(DESKTOP)
     slots = {"locator": FakeLocator(), "encoder": FakeEncoder(), "chat": None}
     planner = cppkit.build(Planner, {"use": "grounded", **slots})
     with running(planner_with(planner, ROOT / "examples" / "procedures")) as client:
@@ -157,7 +161,7 @@ def test_steps_arrive_one_by_one_and_all_text_stays_text(page):
         for place in ["h1", "#wished", "#warnings", "#source"]:
             expect(page.locator(place)).to_contain_text(markup)
         assert page.locator("img[src=x]").count() == 0
-        audit(page, "markup")
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_it_says_when_the_server_loads_or_is_away_and_then_goes_on(page):

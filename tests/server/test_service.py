@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import signal
 import socket
@@ -9,6 +10,7 @@ import psutil
 import pytest
 
 from cppkit.server.jobs import JobQueue
+from tests.projects import install
 from tests.server.serving import (
     PHOTO,
     STREAM,
@@ -21,6 +23,28 @@ from tests.server.serving import (
     running,
     until,
 )
+
+ECHO = """
+from cppkit import Component, Plan, hookimpl
+
+
+class Echo(Component):
+    batch_hint = property(lambda self: 4)
+
+    def plan(self, queries):
+        return [
+            Plan(
+                steps=[f"Add {keyword}" for keyword in query.keywords],
+                seen=f"{query.task}, {query.image.stat().st_size if query.image else 0}",
+            )
+            for query in queries
+        ]
+
+
+@hookimpl
+def cppkit_register(registries):
+    registries.planners.add("echo", Echo)
+"""
 
 
 def is_refusing(client):
@@ -92,13 +116,14 @@ def test_a_port_in_use_is_named(cli):
 def test_five_thousand_requests_get_their_own_answers_in_flat_memory(tmp_path, monkeypatch):
     (uploads := tmp_path / "uploads").mkdir()
     monkeypatch.setenv("TMPDIR", str(uploads))
+    site = install(tmp_path / "site", "echo-planner", ECHO)
+    monkeypatch.setenv("PYTHONPATH", str(site), prepend=os.pathsep)
     photo, torn = encoded(), encoded(PHOTO.read_bytes()[:-200])
 
     def request(number):
         kind = random.Random(number).randrange(12)
-        # A pair of its own, of words that recur: each new one takes room in the wishes' caches.
-        keywords = [f"spice{number // 50}", f"herb{number % 50}"]
-        good = {"task": f"task {number}", "keywords": keywords}
+        # Wishes and steps recur, since each new one takes room in the check's bounded caches.
+        good = {"task": f"task {number}", "keywords": [f"spice{number % 100}"]}
         body = json.dumps(good | {"image": photo}).encode()
         if kind == 0:
             begun(client, body, accept=STREAM["Accept"] if number % 2 else "*/*").close()
@@ -113,10 +138,11 @@ def test_five_thousand_requests_get_their_own_answers_in_flat_memory(tmp_path, m
             headers = STREAM if kind % 2 else None
             response = post(client, **good, headers=headers, image=photo if kind < 8 else None)
             assert response.status_code == 200
-            steps = (dict(events(response))["plan"] if headers else response.json())["steps"]
-            assert [step.split()[-1] for step in steps] == keywords
+            plan = dict(events(response))["plan"] if headers else response.json()
+            assert plan["steps"] == [f"Add {good['keywords'][0]}"]
+            assert plan["seen"] == f"{good['task']}, {len(PHOTO.read_bytes()) if kind < 8 else 0}"
 
-    with launched("--planner", "keywords-only") as client, ThreadPoolExecutor(8) as pool:
+    with launched("--planner", "echo") as client, ThreadPoolExecutor(8) as pool:
         server, sizes = psutil.Process(client.process.pid), []
         for start in range(0, 5000, 1000):
             list(pool.map(request, range(start, start + 1000)))
