@@ -1,16 +1,12 @@
 # YouCook2, with planners that run on two cores and need no key.
 #
-#   cppkit run benchmarks/youcook2.yaml --set dataset.root=DIR --set dataset.media=DIR/frames \
-#     --set shared.procedures.root=DIR
+#   cppkit run benchmarks/youcook2.yaml --set dataset.root=DIR --set dataset.media=DIR/frames
 #
 # Add --limit 10 for a first look, or --set label=null for a run with no keywords.
 # youcook2-finetune.yaml has the planner that trains.
 version: 1
 output: runs/youcook2
 dataset: {use: youcook2, root: data/youcook2, media: data/youcook2/frames}
-shared:
-  # The steps of all training videos, and not only of those that have frames.
-  procedures: {use: youcook2, root: data/youcook2}
 label:
   extractor: distinctive-terms
   customizer: reference
@@ -19,9 +15,9 @@ planners:
   typical: typical
   all-steps: all-steps
   keywords-only: keywords-only
-  consensus: {use: consensus, procedures: {ref: procedures}}
+  consensus: consensus
   retrieval: retrieval
-  grounded: {use: grounded, procedures: {ref: procedures}, chat: null}
+  grounded: {use: grounded, chat: null}
 judge: {use: cosine, threshold: 0.6}
 metrics: [strict-miou, {use: strict-miou, judge: local}, a-sr, a-macc, a-miou, exact-sr, keyword-coverage]
 probes: [frame, keywords]

@@ -8,7 +8,8 @@ from cppkit.config.schema import LabelOptions, Pipeline
 from cppkit.records.base import Failure
 from cppkit.records.plans import Case, Example
 from cppkit.records.results import Coverage, Prediction
-from cppkit.stages.examples import Selection, checked, select
+from cppkit.records.videos import Video
+from cppkit.stages.examples import Selection, Starts, checked, select
 from cppkit.stages.label import customize, extract
 from cppkit.stages.score import Unplanned
 from cppkit.stages.splitting import split_videos
@@ -21,6 +22,7 @@ from cppkit.stages.work import Tally, Work
 class Data:
     examples: list[Example]
     coverage: Coverage
+    frameless: list[Video]  # the training videos that start no window
 
     def of(self, split: str) -> list[Example]:
         return [example for example in self.examples if example.split == split]
@@ -28,6 +30,14 @@ class Data:
     @cached_property
     def training(self) -> TrainingData:
         return TrainingData(self.of("train"), self.of("validation"))
+
+    def training_for(self, planner: object) -> TrainingData:
+        """A planner that learns from text alone also gets each frameless video, as one window."""
+        if not trait(planner, "learns_from_text"):
+            return self.training
+        starts: Starts = {0: None}
+        whole = [w for v in self.frameless for w in windows(v, starts, [unlabelled(v)], False)]
+        return TrainingData([*self.of("train"), *whole], self.of("validation"))
 
 
 def select_videos(pipeline: Pipeline, tally: Tally) -> Selection:
@@ -63,7 +73,8 @@ def cut_examples(
         failed += not own
     coverage = selection.coverage
     counts = {"used": coverage.used - failed, "failed": coverage.failed + failed}
-    return Data(examples, coverage.model_copy(update=counts))
+    frameless = [v for v in selection.corpus if v.steps and not selection.starts.get(v.id)]
+    return Data(examples, coverage.model_copy(update=counts), frameless)
 
 
 def cases_for(

@@ -77,7 +77,8 @@ class DryRun(Runner):
         return _Rehearsal(journal)
 
     def _fit(self, name: str, data: Data) -> Fitted:
-        training, folder = data.training, RunFolder(self._real.output).planner(name)
+        training = data.training_for(self._real.planners[name])
+        folder = RunFolder(self._real.output).planner(name)
         if known := Fits(folder, self._real.planners[name], training, self.registries).recall():
             return Fitted(self._counting(known.planner))
         planner: Any = self.pipeline.planners[name]

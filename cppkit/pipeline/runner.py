@@ -137,7 +137,8 @@ class Runner:
 
     def _fit(self, name: str, data: Data) -> Fitted:
         planner = self.pipeline.planners[name]
-        fitted = Fits(self.folder.planner(name), planner, data.training, self.registries).fit()
+        training = data.training_for(planner)
+        fitted = Fits(self.folder.planner(name), planner, training, self.registries).fit()
         self._note(unfitted=[each for each in self.manifest.unfitted if each != name])
         return fitted
 

@@ -115,6 +115,8 @@ class Consensus(PlanByTask):
     encoder: Encoder = use("sentence-transformers")
     """Embeds steps, to tell which of them agree."""
 
+    learns_from_text: ClassVar[bool] = True
+
     def fit(self, train: Sequence[Example], validation: Sequence[Example], workdir: Path) -> Self:
         given = defaultdict(list)
         if self.procedures:
@@ -136,7 +138,8 @@ class Consensus(PlanByTask):
 
         pool = Pool([each.plan for each in affordable(procedures)], self.encoder)
         # Plans start at a first step, a last one or between, as often as the windows do.
-        counts = Counter((window.step == 0, len(window.generic) == 1) for window in windows)
+        framed = [window for window in windows if window.image] or windows
+        counts = Counter((window.step == 0, len(window.generic) == 1) for window in framed)
         kinds = [(step == span[0], step == span[-1]) for span in pool.spans for step in span]
         steps = Counter(kinds)
         weights = np.array([(counts[kind] + 0.01) / steps[kind] for kind in kinds])

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from cppkit import (
     ChatModel,
@@ -54,6 +54,8 @@ class Grounded(Component):
     """The training videos' steps, which training sets."""
     held_out: list[str] = []
     """The ids of procedures to leave out. Training sets those of validation and test videos."""
+
+    learns_from_text: ClassVar[bool] = True
 
     @property
     def shipped_files(self) -> list[Path]:
