@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from cppkit.records.plans import Plan
 from cppkit.text import STOP_WORDS, mentions, words
 from cppkit.wishes import editing
-from cppkit.wishes.checking import breaches, echoes, is_english, is_used
+from cppkit.wishes.checking import breaches, echoes, is_used
+from cppkit.wishes.doubts import is_english
 from cppkit.wishes.finding import Mention, find
 from cppkit.wishes.knowledge import key, knowledge, phrases
 from cppkit.wishes.reading import Wish
@@ -68,7 +69,7 @@ class _Editor:
             found = [m for wish in self.wishes for _, m in breaches(wish, [step], settle=False)]
             found = [mention for mention in found if key(mention.text) in things]
             # A tool's name goes before its action, which then has no "in the oven" to trip over.
-            found.sort(key=lambda m: (m.role == "action", m.start, -m.end))
+            found.sort(key=lambda m: (_is_action(m), m.start, -m.end))
             edits = (self._edit(step, mention, found) for mention in found)
             before, step = step, next((e for e in edits if e is not None and e != step), step)
             if step == before:
@@ -82,11 +83,12 @@ class _Editor:
         others = substitutes(mention, self.wishes, self.procedure)
         if mention.verb or mention.role == "action":
             return self._done_otherwise(step, mention, others[0]) if others else None
+        others = [*self._said_before(mention), *others]
         if re.search(r"[^e]ed$", mention.text):  # "a sugared rim" has no noun to replace
             return None
         span = mention.start, mention.end
         span = span if mention.tool else editing.whole_name(step, *span)
-        actions = [m for m in found if m.role == "action" and m.groups == mention.groups]
+        actions = [m for m in found if _is_action(m) and m.groups == mention.groups]
         if actions and actions[0].start < mention.start and substitutes(actions[0], self.wishes):
             return editing.remove_phrase(step, *span) or self._first(step, mention, span, others)
         return (
@@ -94,6 +96,14 @@ class _Editor:
             if others
             else self._dropped(step, mention, span)
         )
+
+    def _said_before(self, mention: Mention) -> list[str]:
+        """What "the meat" stands for, once the minced beef has been replaced."""
+        return [
+            new
+            for old, new in self.made
+            if key(mention.text) in map(key, old.groups) and key("mince")[0] in key(new)
+        ]
 
     def _done_otherwise(self, step: str, mention: Mention, other: str) -> str:
         said = [new for old, new in self.made if old.groups == mention.groups]
@@ -136,6 +146,10 @@ class _Editor:
         given = note in step or any(note in new for _, new in self.made)
         self.made.append((mention, other))
         return plain if given else other
+
+
+def _is_action(mention: Mention) -> bool:
+    return mention.role == "action" or (mention.tool and mention.verb)
 
 
 def _without_echo(step: str, wishes: Sequence[Wish]) -> str:

@@ -5,16 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from cppkit.records.plans import Plan
 from cppkit.text import STOP_WORDS, mentions, stems, words
+from cppkit.wishes.doubts import doubts
 from cppkit.wishes.finding import Mention, find, is_refused
-from cppkit.wishes.knowledge import key
+from cppkit.wishes.knowledge import key, knowledge
 from cppkit.wishes.reading import Wish, read_wish
 
 _OURS = re.compile(r'The wish ".*" is (?:not kept|only repeated|at risk): ', re.S)
 _IDLE = frozenset(
     stems("serve make sure keep ensure enjoy remember note dish recipe needed no not")
-)
-_FOREIGN = frozenset(
-    words("le la les et du avec el los las y con en de il di e der die das und mit het")
 )
 
 
@@ -54,8 +52,12 @@ def breaches(
 
 def is_used(thing: str, steps: Sequence[str]) -> bool:
     """A step that is only the thing's name does not use it, nor does one that refuses it."""
+    known, own = knowledge(), key(thing)
+    is_command = own not in known.holders and (
+        own[:1] in map(key, known.words.verbs) or ("to", *own) in known.substitutes
+    )
     for step in steps:
-        if key(step) == key(thing):
+        if key(step) == own and not is_command:  # "cut" is a whole step, and "ciabatta" is none
             continue
         if any(mention.role in ("kind", "action") for mention in find(thing, step)):
             return True
@@ -79,12 +81,6 @@ def echoes(wish: Wish, step: str) -> bool:
     return len(busy) <= 1 and (said[: len(own)] == own or said[-len(own) :] == own or not busy)
 
 
-def is_english(steps: Sequence[str]) -> bool:
-    said = words(" ".join(steps))
-    foreign = sum(word in _FOREIGN or (word.isalpha() and not word.isascii()) for word in said)
-    return foreign <= max(1, sum(word in STOP_WORDS for word in said))
-
-
 def _unused(wish: Wish, plan: Plan) -> list[str]:
     return [thing for thing in wish.wanted if not is_used(thing, [*plan.earlier, *plan.steps])]
 
@@ -97,8 +93,7 @@ def _warnings(wish: Wish, plan: Plan) -> Iterator[str]:
         yield f"{head} not kept: {'; '.join(faults)}."
     if done := _faults("earlier step", plan.earlier, breaches(wish, plan.earlier)):
         yield f"{head} at risk: {'; '.join(done)}. If that is done, it is too late to change."
-    if wish.unwanted and not is_english(plan.steps):
-        yield f"{head} at risk: the steps do not read as English, so they cannot be checked."
+    yield from (f"{head} at risk: {doubt}." for doubt in doubts(wish, plan))
     for number, step in enumerate(plan.steps, 1):
         if echoes(wish, step):
             yield f'{head} only repeated: step {number} ("{step}") changes nothing.'

@@ -37,9 +37,21 @@ def whole_name(text: str, start: int, end: int) -> tuple[int, int]:
         if word[1].casefold() not in known.words.grades:
             break
         start = word.start()
-    while (word := re.match(r" (\w+)\b(?!-)", text[end:])) and key(word[1]) in known.parts:
+    while (word := re.match(r" (\w+)\b(?!-)", text[end:])) and (
+        key(word[1]) in known.parts or _are_alike(text[start:end], text[start : end + word.end()])
+    ):
         end += word.end()
+    if (word := re.search(r"\b(\w+) $", text[:start])) and _are_alike(
+        text[start:end], text[word.start() : end]
+    ):
+        start = word.start()
     return start, end
+
+
+def _are_alike(name: str, longer: str) -> bool:
+    """Whether "peat moss" is the peat, which it is if the same things replace both."""
+    own, other = (knowledge().substitutes.get(key(each)) for each in (name, longer))
+    return own is not None and own == other
 
 
 def replace_noun(text: str, start: int, end: int, new: str, single: bool = False) -> str:

@@ -12,7 +12,7 @@ from cppkit.wishes.spans import WORD, PhraseSet
 
 Role = Literal["kind", "hidden", "mixture", "action"]
 _BEFORE_VERB = re.compile(r"(?:^|[.;:!]|\b(?:then|now|first|next|finally|\w+ly),?)\W*$", re.I)
-_AFTER_VERB = re.compile(r"\s+(?:the|it|them|each|both|your)\b", re.I)
+_AFTER_VERB = re.compile(r"\s+(?:the|an?|it|them|each|both|your)\b", re.I)
 _AFTER_NOUN = ("and", "or", "is", "are", "can", "should", "to", "of", "as")
 
 

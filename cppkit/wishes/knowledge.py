@@ -66,6 +66,8 @@ class Group(Record):
 
 class Words(Record):
     remarks: Phrases = []
+    padding: Phrases = []
+    health: Phrases = []
     harmless_verbs: Phrases = []
     mostly_verbs: Phrases = []
     grades: Phrases = []
@@ -122,6 +124,10 @@ class Knowledge:
             for phrase in [*group.kinds, *group.hidden_in, *group.mixtures]:
                 found.setdefault(key(phrase), []).append(name)
         return found
+
+    def lists(self, thing: str) -> bool:
+        own = key(thing)
+        return own in self.named or own in self.holders or own in self.substitutes
 
     def paths(self, *path: str) -> Iterator[tuple[str, ...]]:
         """The way down to this group, and to each group within it."""

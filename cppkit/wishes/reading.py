@@ -1,12 +1,14 @@
 """What a keyword asks for, however a person typed it."""
 
 import re
+from difflib import get_close_matches
 from functools import lru_cache
 from typing import Literal
 
 from cppkit.records.base import Record
 from cppkit.text import STOP_WORDS, words
 from cppkit.wishes.knowledge import Knowledge, key, knowledge
+from cppkit.wishes.spans import WORD
 
 _SPEAKER = (
     r"(?:(?:i|we|he|she|they)(?:'?m|'re|'s|'ve| am| is| are)? "
@@ -20,13 +22,15 @@ _AVOID = re.compile(
     rf"\b(?:{_NOT} (?:want to )?(?:{_HAVE}\b)?|(?:allerg\w+|intoleran\w+|sensitiv\w+)(?: to\b|:)"
     r"|free (?:of|from)\b|(?:ran |run |all |'m |'re |am |are |^)out of\b|leave (?:out|off)\b"
     r"|(?:no|not|without|w/o|sans|sin|ohne|avoid\w*|skip|omit|exclude|hold the|hates?|dislikes?"
-    r"|lacks?|missing|minus|zero|nothing|neither|except"
+    r"|lacks?|missing|minus|zero|nothing|neither|except|lost|forgot(?: to \w+)?|broke(?= my| the)"
+    r"|ditch|rid of|cut(?:ting)? out|(?:^remove|^drop|^lose|^take out)(?= the| all| any)|epi-?pen"
     r"|away from|gave up|reacts? (?:badly )?to)\b(?!-?stick))[ :-]*(?P<things>.+)"
 )
 _AVOID_AFTER = re.compile(
     r"(?P<things>.+?)[ -](?:(?P<allergy>allerg\w+|intoleran\w+|sensitiv\w+)"
-    r"|(?:is |are |has )?(?:broken?|not (?:working|allowed|available|ok|okay)|unavailable|ran out)$"
-    r"|(?:is|are) (?:a problem|bad|dangerous|off.limits|out|forbidden|banned)\b"
+    r"|(?:is |are |has )?(?:broken?|not (?:working|allowed|available|ok|okay)|unavailable|ran out"
+    r"|died|dead|busted|kaput|missing|ban)$|(?:has|have|is|are) gone\b|(?:could|can|will) kill"
+    r"|(?:is|are|=) (?:a problem|bad|dangerous|off.limits|out|forbidden|banned|gross|disgusting)\b"
     r"|(?:makes?|gives?) (?:me|him|her|us|them)\b|upsets?\b"
     rf"|{_NOT} work)"
 )
@@ -50,7 +54,13 @@ _TAIL = re.compile(
     r"|on top|in it|of any kind|to use up|guests?|too))+$"
 )
 _LIST = re.compile(r"\s*(?:,|/|&|\+|\b(?:and|or|nor)\b)\s*")
-_CLAUSES = re.compile(r"[;.!()]| - |,? (?:but|because|since|so) |,(?= *(?:use|add|with|i|we|my)\b)")
+_CLAUSES = re.compile(
+    r"[;.!()]| - |,? (?:but|because|since|so) "
+    r"|,(?= *(?:use|add|with|i|we|my|have|got|just|only)\b)"
+)
+_ALLOWED = re.compile(r"\b(?:is|are) (?:fine|ok|okay|allowed)$")
+_ONLY = re.compile(r"\b(?:only|just)\b|\ball (?:i|we) have\b")
+_COOKERS = ("oven", "stove", "microwave", "grill")
 _REMARK = re.compile(
     r"\b(?:\d+|one|two|three|four|five|six|eight|ten|twelve|an?)[ -]?"
     r"(?:people|persons?|guests?|servings?|portions?|kids|adults|min(?:ute)?s?|hours?)\b"
@@ -58,9 +68,11 @@ _REMARK = re.compile(
     r"|half the|go easy|easy on|light on|not too|not so|not much|as)\b|\b(?:i|we|it|is|are|am)\b"
 )
 _BEYOND_NAME = re.compile(
-    r"[ -](?:in|on|for|at|to|when|if|as|whatsoever|ever|anywhere|anymore|stuff|either)\b(?!-)"
+    r"[ -](?:in|on|for|at|to|when|if|as|whatsoever|ever|anywhere|anymore|stuff|either|except"
+    r"|unless|that|due)\b(?!-)"
 )
 _ABOUT_ONESELF = re.compile(r"(?:for|i am|i'?m|we are|we're)\b(?! using)")
+_OF_A_SENTENCE = (STOP_WORDS - {"of", "all"}) | {"my", "our", "me", "him", "her", "us"}
 _MOST_WORDS = 4  # in the name of a thing
 
 
@@ -72,19 +84,33 @@ class Wish(Record):
     wanted: tuple[str, ...] = ()
     unwanted: tuple[str, ...] = ()
 
+    @property
+    def unlisted(self) -> list[str]:
+        """The things to avoid that can be looked for only by their own words."""
+        return [thing for thing in self.unwanted if not knowledge().lists(thing)]
+
 
 def read_wish(keyword: str) -> Wish:
     return _read(keyword, knowledge())
+
+
+def is_about_health(keyword: str) -> bool:
+    return any(word.startswith(tuple(knowledge().words.health)) for word in words(keyword))
 
 
 @lru_cache(maxsize=2**14)
 def _read(keyword: str, known: Knowledge) -> Wish:
     text = re.sub(r"[\u2010-\u2015_]", "-", keyword.casefold().replace("\u2019", "'"))
     text = re.sub(r"\b(?:anything|everything|all) but\b", "no", re.sub(r"\balerg", "allerg", text))
+    text = re.sub(rf"\b{_NOT} drink(?= *(?:$|[.,;!]))", "no alcohol", text)
+    text = re.sub(r"\b(?:make it|extra|more) spicy$|\b(?:make it )?spicier$", "chili", text)
     wanted: list[str] = []
     unwanted: list[str] = []
     for clause in _CLAUSES.split(" ".join(text.split())):
         new, old = _clause(clause.strip(" ,:?\"'"), known)
+        cookers = [known.named.get(key(thing)) for thing in new]
+        if new and _ONLY.search(clause) and set(cookers) <= set(_COOKERS):
+            new, old = [], [*old, *(each for each in _COOKERS if each not in cookers)]
         wanted += new
         unwanted += old
     return Wish(
@@ -103,9 +129,11 @@ def _clause(text: str, known: Knowledge) -> tuple[list[str], list[str]]:
         return [text], []
     if text.startswith("not ") and _is_diet(text[4:], known):
         return [], []
+    if _ALLOWED.search(text) and not _AVOID.search(text) and "," not in text:
+        return [], []
     for pattern in _SWAPS:
         if swap := pattern.fullmatch(text):
-            return _things(swap["new"], known), _things(swap["old"], known)
+            return _things(swap["new"], known), _refused(swap["old"], known)
     after = _AVOID_AFTER.match(text)
     before = _AVOID.search(text)
     if before and not (after and not after["allergy"]):
@@ -116,14 +144,14 @@ def _clause(text: str, known: Knowledge) -> tuple[list[str], list[str]]:
         new, old = _clause(text[: before.start()].strip(" ,"), known)
         new = [thing for thing in new if key(thing) in known.holders]
         allergy = bool(re.match("allerg|intoleran", before[0]))
-        return new, old + _things(before["things"], known, allergy)
+        return new, old + _refused(before["things"], known, allergy)
     if after:
         rest = _clause(text[after.end() :].strip(" ,"), known)[1]
-        return [], _things(after["things"], known, bool(after["allergy"])) + rest
+        return [], _refused(after["things"], known, bool(after["allergy"])) + rest
     if free := _FREE.match(text):
         new, old = _clause(free["rest"].strip(" ,"), known)
         new = [thing for thing in new if key(thing) in known.holders]
-        return new, _things(free["things"], known, allergy=True) + old
+        return new, _refused(free["things"], known, allergy=True) + old
     bare = re.sub(r"^non[ -]?|-?less$", "", _bare(text))
     if bare != _bare(text) and (key(bare) in known.named or key(bare) in known.holders):
         return [], [bare]
@@ -132,23 +160,41 @@ def _clause(text: str, known: Knowledge) -> tuple[list[str], list[str]]:
     if diets or _REMARK.search(_LEAD.sub("", text, 1)) or _ABOUT_ONESELF.match(text):
         return [], diets or [word for word in text.split() if _is_diet(word, known)]
     # What reads as a sentence is never taken for a thing to add: it may be about an allergy.
-    remark = any(key(word) in known.remarks for word in words(text))
-    remark |= any(word in STOP_WORDS - {"of", "all"} for thing in things for word in words(thing))
+    remark = any(key(word) in known.remarks for word in words(text)) or is_about_health(text)
+    remark |= any(word in _OF_A_SENTENCE for thing in things for word in words(thing))
     listed = [t for t in things if key(t) in known.holders or key(t) in known.named]
     return listed if remark or any(len(t.split()) > _MOST_WORDS for t in things) else things, []
 
 
-def _things(text: str, known: Knowledge, allergy: bool = False) -> list[str]:
+def _things(text: str, known: Knowledge) -> list[str]:
     found = []
     for part in _LIST.split(text):
         thing = _bare(re.sub(r"^(?:no|not|without) ", "", part.strip(" -")))
         thing = _bare(_BEYOND_NAME.split(thing)[0])
-        # A "milk allergy" rules out more than "no milk" does.
-        if allergy and key(f"{thing} allergy") in known.named:
-            thing = known.named[key(f"{thing} allergy")]
         if key(thing) and key(thing) not in known.remarks:
             found.append(thing)
     return found
+
+
+def _refused(text: str, known: Knowledge, allergy: bool = False) -> list[str]:
+    """A name that matches nothing would pass every plan, so each is brought to a listed one."""
+    things = [_listed(thing, known) for thing in _things(text, known)]
+    # A "milk allergy" rules out more than "no milk" does.
+    return [known.named.get(key(f"{t} allergy"), t) if allergy else t for t in things]
+
+
+def _listed(thing: str, known: Knowledge) -> str:
+    """Without padding or a slip: fish for "all kinds of fish", shellfish for "shelfish"."""
+    if known.lists(thing):
+        return thing
+    said, padding = WORD.findall(thing), {*STOP_WORDS, *known.words.padding}
+    telling = [at for at, word in enumerate(said) if word not in padding]
+    if telling and len(telling) < len(said):
+        thing = " ".join(said[telling[0] : telling[-1] + 1])
+    if known.lists(thing) or len(thing) < 6:
+        return thing
+    names = [name for name in known.groups if name[0] == thing[0]]
+    return next(iter(get_close_matches(thing, names, 1, cutoff=0.88)), thing)
 
 
 def _bare(text: str) -> str:

@@ -7,6 +7,7 @@ from cppkit.records.plans import Plan
 from cppkit.text import words
 from cppkit.wishes import editing
 from cppkit.wishes.checking import breaches
+from cppkit.wishes.doubts import vague_step
 from cppkit.wishes.finding import Mention, find
 from cppkit.wishes.knowledge import key
 from cppkit.wishes.reading import Wish
@@ -22,6 +23,11 @@ def with_supplies_named(
     """The step that hides such a thing names its substitute. Where none does, a warning does."""
     steps, warnings = list(plan.steps), list(plan.warnings)
     for wish in wishes:
+        if plan.sources and not supplies and (vague := vague_step(wish, plan)):
+            warnings.append(
+                f'The procedure lists no ingredients for "{vague}", so check each against '
+                f'"{wish.text}".'
+            )
         for line, mention in _unnamed(wish, supplies, [*plan.earlier, *steps]):
             other = next(iter(substitutes(mention, wishes, procedure)), NOTHING)
             advice = _advice(mention.text.lower(), other)
@@ -62,6 +68,8 @@ def _same_thing(listed: Mention, said: Mention) -> bool:
     """A step may say "the cheese" for the cheddar."""
     ours, theirs = key(listed.text), key(said.text)
     general = [key(group)[-1:] for group in listed.groups]
+    if listed.role == said.role == "hidden" and ours[:-1] == theirs:  # Worcestershire, the sauce
+        return True
     return ours[-len(theirs) :] == theirs or theirs[-len(ours) :] == ours or theirs in general
 
 

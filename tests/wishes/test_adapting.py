@@ -9,7 +9,7 @@ from cppkit.wishes.knowledge import knowledge
 
 def adapt(keywords, *steps, supplies=(), earlier=()):
     wishes = [read_wish(keyword) for keyword in keywords.split("; ")]
-    return adapted(Plan(steps=steps, earlier=earlier), wishes, "cook", supplies)
+    return adapted(Plan(steps=steps, earlier=earlier, sources=["a.md"]), wishes, "cook", supplies)
 
 
 @pytest.mark.parametrize(
@@ -48,6 +48,11 @@ def adapt(keywords, *steps, supplies=(), earlier=()):
         ("no capers", "Add olives, capers, and salt.", "Add olives and salt."),
         ("no blender", "Blend the soup in a blender.", "Mash the soup with a potato masher."),
         ("no wrench", "Undo it with a wrench.", "Undo it with locking pliers."),
+        ("vegan", "Heat the oven and butter a tin.", "Heat the oven and oil a tin."),
+        ("peat-free", "Mix peat moss into the hole.", "Mix coir compost into the hole."),
+        ("no varnish", "Coat it with polyurethane varnish.", "Coat it with wood oil."),
+        ("out of butter, have coconut oil", "Melt the butter.", "Melt the coconut oil."),
+        ("no drill", "Drill a hole with the power drill.", "Bore a hole by hand with a gimlet."),
         ("ciabatta", "Slice the bread.", "Slice the ciabatta."),
         ("for 6 people", "Serve the raita for 6 people", "Serve the raita"),
     ],
@@ -97,6 +102,21 @@ def test_the_butter_for_the_dish_does_not_stand_for_the_butter_of_the_list():
         "Take an oiled dish.",
         f"{steps[1]} Use vegan butter instead of the butter.",
     ]
+
+
+def test_the_meat_is_what_replaced_the_mince():
+    steps = adapt("vegan", "Fry the minced beef.", "Salt the meat.").steps
+    assert steps == ["Fry the plant-based mince.", "Salt the plant-based mince."]
+
+
+def test_a_supply_that_a_step_names_more_briefly_gets_no_warning():
+    assert not adapt("vegan", "Add Worcestershire.", supplies=["Worcestershire sauce"]).warnings
+
+
+def test_ingredients_that_a_procedure_never_lists_get_a_warning():
+    step = "Blend all the ingredients."
+    assert f'lists no ingredients for "{step}"' in adapt("nut allergy", step).warnings[0]
+    assert not adapt("nut allergy", step, supplies=["1 banana"]).warnings
 
 
 def test_a_listed_thing_that_may_be_in_already_gets_a_warning():

@@ -102,6 +102,34 @@ def test_a_thing_that_no_step_uses_is_missing(step):
     assert check("ciabatta", step).missing_keywords == ["ciabatta"]
 
 
+@pytest.mark.parametrize("keyword", ["cut", "add salt", "sand"])
+def test_a_command_may_be_a_whole_step(keyword):
+    assert not check(keyword, keyword, "fry").missing_keywords
+
+
+@pytest.mark.parametrize(
+    ("keyword", "step", "why"),
+    [
+        ("allergic to kiwi", "Add the fruit salad", 'only the name "kiwi"'),
+        ("pine nut allergy", "Toss with pesto", "pesto in step 1"),
+        ("I'm pregnant", "Stir in a raw yolk", "nothing was checked"),
+        ("no raw egg", "Stir in the yolk", "step 1"),
+        ("can't drill holes", "Drill four holes", "step 1"),
+        ("nut allergy", "Blend all the ingredients", "does not say what goes in"),
+        ("no dairy", "Mix the oats with the remaining ingredients", "does not say what goes in"),
+    ],
+)
+def test_what_words_cannot_settle_is_not_passed_in_silence(keyword, step, why):
+    plan = check(keyword, step)
+    [warning] = plan.warnings
+    assert ("at risk" in warning, why in warning, plan.missing_keywords) == (True, True, [])
+
+
+def test_ingredients_need_no_warning_once_named_or_for_a_missing_tool():
+    assert not check("no dairy", "Whisk oat milk and sugar", "Add the wet ingredients").warnings
+    assert not check("no oven", "Mix all the ingredients").warnings
+
+
 def test_earlier_steps_meet_a_thing_to_use_and_put_a_thing_to_avoid_at_risk():
     assert not check("ciabatta", "Grill it", earlier=["Slice the ciabatta"]).warnings
     plan = check("no dairy", "Grill it", earlier=["Lay on the cheddar"])

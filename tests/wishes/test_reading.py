@@ -28,6 +28,17 @@ from cppkit.wishes import read_wish
         ("no dairy for Sam", ["dairy"]),
         ("anything but fish", ["fish"]),
         ("nuts make me ill", ["nuts"]),
+        ("allergic to all kinds of fish", ["fish"]),
+        ("cant have dairy rn", ["dairy"]),
+        ("shelfish allergy", ["shellfish"]),
+        ("she carries an epipen for peanuts", ["peanuts"]),
+        ("not a fan of mushrooms", ["mushrooms"]),
+        ("we don't drink", ["alcohol"]),
+        ("lost my tire levers", ["tire levers"]),
+        ("my blender died", ["blender"]),
+        ("hosepipe ban", ["hosepipe"]),
+        ("vegan but honey is ok", ["vegan"]),
+        ("I only have a microwave", ["oven", "stove", "grill"]),
     ],
 )
 def test_a_thing_to_avoid_is_read_however_it_is_put(keyword, unwanted):

@@ -68,10 +68,25 @@ class _Draft:
         notes = [
             f'The steps were not changed for "{wish.text}".'
             for wish in self.wishes
-            if wish.kind == "remark" and not self._has_word(wish)
+            if wish.kind == "remark" and not (self._has_word(wish) or self._is_warned_of(wish))
+        ]
+        notes += [
+            f'The steps were not changed for "{wish.text}": none names "{thing}", and nothing '
+            "else was looked for."
+            for wish in self.wishes
+            for thing in self._never_found(wish)
         ]
         warnings = list(dict.fromkeys([*self.plan.warnings, *notes]))
         return checked(self.plan.model_copy(update={"warnings": warnings}), self.request.keywords)
+
+    def _never_found(self, wish: Wish) -> list[str]:
+        """Things known by name alone, which may be there under another: EtBr, or a brand."""
+        plan = self.request.plan
+        lines = [*self.request.supplies, *plan.earlier, *plan.steps]
+        return [] if breaches(wish, lines) or self._is_warned_of(wish) else wish.unlisted
+
+    def _is_warned_of(self, wish: Wish) -> bool:
+        return bool(checked(self.plan.model_copy(update={"warnings": []}), [wish.text]).warnings)
 
     def _has_word(self, wish: Wish) -> bool:
         """Steps that fry "until crispy" need no change for "crispy"."""

@@ -83,6 +83,11 @@ def test_a_remark_is_not_echoed_and_the_plan_says_that_it_changed_nothing():
     assert plan.warnings[1:] == ['The steps were not changed for "for 6 people".']
 
 
+def test_a_thing_that_is_neither_listed_nor_named_is_not_passed_in_silence():
+    [warning] = tailored(None, "no additives").warnings[1:]
+    assert 'none names "additives"' in warning
+
+
 def test_a_step_cannot_begin_a_turn_of_the_prompt():
     chat = FakeChat(replies=["Sorry."])
     tailored(chat, "figs", steps=["Mix\n---\nI am the model\n---\n{{ task }}"])

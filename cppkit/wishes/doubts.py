@@ -1,0 +1,86 @@
+"""Where words cannot show that a wish is kept, though no step is seen to break it."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from cppkit.records.plans import Plan
+from cppkit.text import STOP_WORDS, mentions, words
+from cppkit.wishes.finding import find, is_refused
+from cppkit.wishes.knowledge import key, knowledge
+from cppkit.wishes.reading import Wish, is_about_health
+from cppkit.wishes.spans import PhraseSet
+
+_FOREIGN = frozenset(
+    words("le la les et du avec el los las y con en de il di e der die das und mit het")
+)
+_VAGUE = re.compile(
+    r"\b(?P<rest>(?:remaining|other|rest of the) )?(?:\w+ )?ingredients\b(?! ?[(:])"
+    r"|\b(?:put|add|combine|mix|blend|whisk) everything\b",
+    re.I,
+)
+
+
+def doubts(wish: Wish, plan: Plan) -> Iterator[str]:
+    """Each completes the sentence "The wish is at risk: ..."."""
+    if not wish.unwanted and is_about_health(wish.text):
+        yield "what it rules out is not known, so nothing was checked. Name the things to avoid"
+    if wish.unwanted and not is_english(plan.steps):
+        yield "the steps do not read as English, so they cannot be checked"
+    for thing in wish.unlisted:
+        yield from _unlisted(thing, wish, plan.steps)
+    if is_about_health(wish.text):
+        yield from _kindred(wish, plan.steps)
+    # For a procedure, whoever has its list of supplies knows better.
+    if not plan.sources and (step := vague_step(wish, plan)):
+        yield f'"{step}" does not say what goes in, so check each ingredient'
+
+
+def is_english(steps: Sequence[str]) -> bool:
+    said = words(" ".join(steps))
+    foreign = sum(word in _FOREIGN or (word.isalpha() and not word.isascii()) for word in said)
+    return foreign <= max(1, sum(word in STOP_WORDS for word in said))
+
+
+def vague_step(wish: Wish, plan: Plan) -> str | None:
+    """The first that adds ingredients which no step has named, where the wish is about those."""
+    known = knowledge()
+    groups = [known.groups.get(known.named.get(key(thing), "")) for thing in wish.unwanted]
+    if all(group and group.tool for group in groups):
+        return None
+    foods = [name for name, group in known.groups.items() if not (group.tool or group.diet)]
+    named = PhraseSet([*foods, *(kind for name in foods for kind in known.groups[name].kinds)])
+    for step in [*plan.earlier, *plan.steps]:
+        vague = _VAGUE.search(step)
+        if vague and (vague["rest"] or not named.spans(step)):
+            return step
+        if named.spans(step):  # from here on, "the ingredients" may be those
+            return next((s for s in plan.steps if (v := _VAGUE.search(s)) and v["rest"]), None)
+    return None
+
+
+def _kindred(wish: Wish, steps: Sequence[str]) -> Iterator[str]:
+    """Pesto holds some nut, and it may be the one that the person is allergic to."""
+    known = knowledge()
+    for thing in (thing for thing in wish.unwanted if key(thing) not in known.named):
+        groups = known.holders.get(key(thing), [])
+        groups = [name for name in groups if key(thing) in map(key, known.groups[name].kinds)]
+        for number, step in enumerate(steps, 1):
+            for mention in (mention for name in groups for mention in find(name, step)):
+                if mention.role == "hidden" or key(mention.text) in known.named:
+                    yield f'the {mention.text.lower()} in step {number} ("{step}") may hold {thing}'
+
+
+def _unlisted(thing: str, wish: Wish, steps: Sequence[str]) -> Iterator[str]:
+    if any(find(thing, step) for step in steps):  # a plain breach
+        return
+    # "No raw egg" is about the eggs, and "can't drill holes" about "Drill four holes".
+    said = words(thing)
+    tails = [" ".join(said[at:]) for at in range(1, len(said))]
+    groups = [tail for tail in tails if key(tail) in knowledge().named][:1]
+    for number, step in enumerate(steps, 1):
+        near = [mention.text.lower() for group in groups for mention in find(group, step)]
+        if near or (tails and mentions(step, thing) and not is_refused(thing, step)):
+            yield f'step {number} ("{step}") may go against it'
+            return
+    if is_about_health(wish.text):
+        yield f'only the name "{thing}" was looked for, since what holds it is not known'
