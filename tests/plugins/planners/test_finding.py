@@ -45,6 +45,11 @@ def test_a_reworded_task_is_found_among_others_and_alone(encoder, task, title):
     assert TaskIndex([title], encoder).find(task).tasks == [title]
 
 
+def test_a_filing_code_is_no_part_of_the_task(encoder):
+    match = TaskIndex([*TITLES, "SOP-014: Casting a gel"], encoder).find("cast a gel")
+    assert (match.tasks, match.warning) == (["SOP-014: Casting a gel"], None)
+
+
 @pytest.mark.parametrize(
     "task",
     [

@@ -17,8 +17,8 @@ _NOUNS: dict[Role, str] = {
     "supplies": (
         r"ingredients?|tools?|equipment|materials?|supplies|parts?|components|utensils|cookware"
         r"|hardware|consumables|ppe|bom|bill of materials|(shopping|parts) list|requirements"
-        r"|(what|things) you( will| ll)? need|you( will| ll)? need|what s in the box"
-        r"|zutaten|werkzeuge?|ingredientes|ingredienti|ingredienten|materiel"
+        r"|(what|things) you( will| ll)? need|you( will| ll)? need|what s in the box|kit|gear"
+        r"|reagents?|zutaten|werkzeuge?|ingredientes|ingredienti|ingredienten|materiel"
     ),
     "aside": (
         r"notes?|tips?|hints?|tricks|remarks|comments?|warnings?|cautions?|safety|precautions"

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from cppkit import InputError
+from cppkit.text import mentions
 from cppkit_plugins.datasets.procedures.blocks import Block
 from cppkit_plugins.datasets.procedures.cues import (
     Role,
@@ -200,7 +201,8 @@ def _commands(section: _Section, kind: str) -> int:
 
 def _headed_step(section: _Section) -> list[WrittenStep]:
     step = one_step(section.blocks, section.parent.name if section.parent else "")
-    step.text = joined(section.name, step.text)
+    if not mentions(step.text, section.name):  # no "Drill. Drill four holes."
+        step.text = joined(section.name, step.text)
     return [step] if step.text else []
 
 

@@ -10,6 +10,7 @@ from cppkit_plugins.planners._finding import vocabulary
 _SAME = {stem: stems(line)[0] for line in vocabulary.SAME.splitlines() for stem in stems(line)}
 _FILLERS = frozenset(stems(vocabulary.FILLERS))
 _YEARS = re.compile(r"\b((?:19|20)\d\d) ?[-\u2013] ?((?:19|20)\d\d)\b")
+_FILING_CODE = re.compile(r"^(?:SOP|WI|DOC|PROC|KB)(?:[- ][A-Z]+)?[- #]?\d[\d.-]*:? ")
 _PREPOSITIONS = frozenset({"with", "in", "on", "for", "from", "of", "to"})
 _LONGEST = 40  # words of a name that are read
 
@@ -60,6 +61,7 @@ class Terms:
 
 def terms(text: str) -> Terms:
     found, text = Terms(), " ".join(text.split()[:_LONGEST])
+    text = _FILING_CODE.sub("", text).removeprefix("- ")
     text = re.sub(r"(?i)(^|(?<= to )|(?<= I ))fit ", "install ", text)  # and not in "Gear Fit"
     for clause in re.split(r"[(),;:]| - | (?:or|and|&) ", text):
         _add_clause(found, _pieces(clause))

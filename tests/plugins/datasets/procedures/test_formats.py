@@ -34,6 +34,8 @@ MARKDOWN = {
     "wrapped": f"## Steps\n\n1. {A}\n2. Steep the tea\nfor 3\n   minutes.\n3. {C}",
     "indented": f"## Steps\n\n    1. {A}\n    2. {B}\n    3. {C}",
     "step headings": f"## Step 1\n\n{A}\n\n## Step 2\n\n{B}\n\n## Step 3\n\n{C}\n\n## FAQ\n\nWhy?",
+    "headings that the text repeats": f"## Step 1: Boil\n\n{A}\n\n## Step 2: Tea\n\n{B}\n\n"
+    f"## Step 3: Pour\n\n{C}",
     "numbered headings": f"## 1. {A}\n\n## 2. {B}\n\n## 3. {C}",
     "bold step labels": f"**Step 1:** {A}\n\n**Step 2:** {B}\n\n**Step 3:** {C}",
     "bold label": f"**Directions**\n1. {A}\n2. {B}\n3. {C}\n\n**Notes:**\n1. Use a pot.",
