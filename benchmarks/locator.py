@@ -1,6 +1,6 @@
 """How often a locator puts a frame on its own step, in its video's own list.
 
-    python benchmarks/locator.py DIR [--split train] [--locator siglip]
+    python benchmarks/locator.py DIR [--split train] [--videos N] [--locator siglip]
 
 DIR has YouCook2's annotations, and its frames under frames/. Steps are given as text alone.
 """
@@ -19,14 +19,16 @@ def main() -> None:
     parser.add_argument("root", type=Path)
     parser.add_argument("--split", default="test", choices=["train", "test"])
     parser.add_argument("--locator", default="siglip")
+    parser.add_argument("--videos", type=int, help="the first so many that have frames")
     arguments = parser.parse_args()
     spec = {"use": "youcook2", "root": arguments.root, "media": arguments.root / "frames"}
     locator = cppkit.build(Locator, arguments.locator)
     misses = defaultdict(list)  # by how many steps, and among how many
-    for video in cppkit.build(Dataset, spec).videos():
+    videos = [v for v in cppkit.build(Dataset, spec).videos() if v.split == arguments.split]
+    for video in [v for v in videos if any(step.image for step in v.steps)][: arguments.videos]:
         steps = [Step(text=text) for text in video.plan]
         for index, step in enumerate(video.steps):
-            if video.split == arguments.split and step.image:
+            if step.image:
                 [found] = locator.locate([LocateRequest(steps=steps, image=step.image)])
                 if isinstance(found, Failure):
                     raise SystemExit(found.message)
