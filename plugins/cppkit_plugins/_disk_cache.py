@@ -3,7 +3,7 @@
 import logging
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 from cppkit.files import cache_dir
 
@@ -39,4 +39,7 @@ class DiskCache:
         try:
             yield
         except (sqlite3.Error, OSError) as error:
+            if type(error) is sqlite3.DatabaseError:  # damaged, and not just locked or full
+                with suppress(OSError):
+                    self._path.unlink()
             logging.getLogger("cppkit").info("The cache %s is not used: %s.", self._path, error)
