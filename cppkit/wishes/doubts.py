@@ -7,7 +7,7 @@ from cppkit.records.plans import Plan
 from cppkit.text import STOP_WORDS, mentions, words
 from cppkit.wishes.finding import find, is_refused
 from cppkit.wishes.knowledge import key, knowledge
-from cppkit.wishes.reading import Wish, is_about_health
+from cppkit.wishes.reading import Wish, is_about_health, named_groups
 from cppkit.wishes.spans import PhraseSet
 
 _FOREIGN = frozenset(
@@ -18,12 +18,18 @@ _VAGUE = re.compile(
     r"|\b(?:put|add|combine|mix|blend|whisk) everything\b",
     re.I,
 )
+_LENIENT = re.compile(
+    r"\b(?:less|fewer|low|lower|reduced?|half|halve|double|easy|light|much|too|fine|ok|okay|not)\b",
+    re.I,
+)
 
 
 def doubts(wish: Wish, plan: Plan) -> Iterator[str]:
     """Each completes the sentence "The wish is at risk: ..."."""
     if not wish.unwanted and is_about_health(wish.text):
         yield "what it rules out is not known, so nothing was checked. Name the things to avoid"
+    elif wish.kind == "remark" and not _LENIENT.search(wish.text):  # "the drill has given up"
+        yield from _first_step_with(named_groups(wish.text), plan.steps)
     if wish.unwanted and not is_english(plan.steps):
         yield "the steps do not read as English, so they cannot be checked"
     for thing in wish.unlisted:
@@ -70,17 +76,21 @@ def _kindred(wish: Wish, steps: Sequence[str]) -> Iterator[str]:
                     yield f'the {mention.text.lower()} in step {number} ("{step}") may hold {thing}'
 
 
-def _unlisted(thing: str, wish: Wish, steps: Sequence[str]) -> Iterator[str]:
+def _unlisted(thing: str, wish: Wish, steps: Sequence[str]) -> list[str]:
     if any(find(thing, step) for step in steps):  # a plain breach
-        return
+        return []
     # "No raw egg" is about the eggs, and "can't drill holes" about "Drill four holes".
-    said = words(thing)
-    tails = [" ".join(said[at:]) for at in range(1, len(said))]
-    groups = [tail for tail in tails if key(tail) in knowledge().named][:1]
-    for number, step in enumerate(steps, 1):
-        near = [mention.text.lower() for group in groups for mention in find(group, step)]
-        if near or (tails and mentions(step, thing) and not is_refused(thing, step)):
-            yield f'step {number} ("{step}") may go against it'
-            return
-    if is_about_health(wish.text):
-        yield f'only the name "{thing}" was looked for, since what holds it is not known'
+    heads = [name for name in named_groups(thing) if thing.endswith(name)]
+    found = _first_step_with(heads, steps, scattered=thing)
+    if not found and is_about_health(wish.text):
+        return [f'only the name "{thing}" was looked for, since what holds it is not known']
+    return found
+
+
+def _first_step_with(groups: list[str], steps: Sequence[str], scattered: str = "") -> list[str]:
+    return [
+        f'step {number} ("{step}") may go against it'
+        for number, step in enumerate(steps, 1)
+        if any(find(group, step) for group in groups)
+        or (mentions(step, scattered) and not is_refused(scattered, step))
+    ][:1]

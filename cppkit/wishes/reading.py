@@ -8,8 +8,21 @@ from typing import Literal
 from cppkit.records.base import Record
 from cppkit.text import STOP_WORDS, words
 from cppkit.wishes.knowledge import Knowledge, key, knowledge
-from cppkit.wishes.spans import WORD
+from cppkit.wishes.spans import WORD, PhraseSet
 
+# Turns of phrase, each with a plainer one that the patterns below can read.
+_IDIOMS = {
+    r"\balerg": "allerg",
+    r"\banaphyla\w+ to\b": "allergic to",
+    r"\b(?:anything|everything|all) but\b|\bw/out\b|(?:^|\b(?:stay\w*|am|gone) )off\b": "no",
+    r"\b(?:do ?n[o']?t|does ?n[o']?t|ca ?n[o']?t|never) drink(?= *(?:$|[.,;!]))": "no alcohol",
+    r"\bonly hand tools\b|\bhand tools only\b": "no power tools",
+    r"\b(?:a no.?go|a no.no|off the table|not allowed)\b|(?<=: )no$": "forbidden",
+    r"\bmilk products?\b": "dairy",
+    r"\bincl(?:\.|uding\b)": ",",
+    r"\b(is|am|are|i'?m) (?:a )?veggie$": r"\1 vegetarian",
+    r"\b(?:make it|extra|more) spicy$|\b(?:make it )?spicier$": "chili",
+}
 _SPEAKER = (
     r"(?:(?:i|we|he|she|they)(?:'?m|'re|'s|'ve| am| is| are)? "
     r"|(?:(?:my|our|a|the|one) )?\w+ (?:is|are|has|have|wants?|likes?) )?"
@@ -28,7 +41,7 @@ _AVOID = re.compile(
 )
 _AVOID_AFTER = re.compile(
     r"(?P<things>.+?)[ -](?:(?P<allergy>allerg\w+|intoleran\w+|sensitiv\w+)"
-    r"|(?:is |are |has )?(?:broken?|not (?:working|allowed|available|ok|okay)|unavailable|ran out"
+    r"|(?:is |are |has )?(?:broken?|forbidden|not (?:working|available|ok|okay)|unavailable|ran out"
     r"|died|dead|busted|kaput|missing|ban)$|(?:has|have|is|are) gone\b|(?:could|can|will) kill"
     r"|(?:is|are|=) (?:a problem|bad|dangerous|off.limits|out|forbidden|banned|gross|disgusting)\b"
     r"|(?:makes?|gives?) (?:me|him|her|us|them)\b|upsets?\b"
@@ -53,11 +66,12 @@ _TAIL = re.compile(
     r"|diet|version|option|recipe|meal|friendly|products?|foods?|disease|ingredients?|on hand"
     r"|on top|in it|of any kind|to use up|guests?|too))+$"
 )
-_LIST = re.compile(r"\s*(?:,|/|&|\+|\b(?:and|or|nor)\b)\s*")
+_LIST = re.compile(r"\s*(?:,|/|&|\+|\b(?:and|or|nor|(?<=\w )no)\b)\s*")
 _CLAUSES = re.compile(
     r"[;.!()]| - |,? (?:but|because|since|so) "
     r"|,(?= *(?:use|add|with|i|we|my|have|got|just|only)\b)"
 )
+_SUBJECT = re.compile(r"(?:(?:my|our|the) )?(.+?) (?:is|are|has|have) ")
 _ALLOWED = re.compile(r"\b(?:is|are) (?:fine|ok|okay|allowed)$")
 _ONLY = re.compile(r"\b(?:only|just)\b|\ball (?:i|we) have\b")
 _COOKERS = ("oven", "stove", "microwave", "grill")
@@ -66,6 +80,7 @@ _REMARK = re.compile(
     r"(?:people|persons?|guests?|servings?|portions?|kids|adults|min(?:ute)?s?|hours?)\b"
     r"|^(?:for|serves?|feeds?|makes|less|fewer|low|lower|reduced?|under|before|double|halve"
     r"|half the|go easy|easy on|light on|not too|not so|not much|as)\b|\b(?:i|we|it|is|are|am)\b"
+    r"|\bcut(?:ting)? (?:down|back)\b"
 )
 _BEYOND_NAME = re.compile(
     r"[ -](?:in|on|for|at|to|when|if|as|whatsoever|ever|anywhere|anymore|stuff|either|except"
@@ -73,6 +88,7 @@ _BEYOND_NAME = re.compile(
 )
 _ABOUT_ONESELF = re.compile(r"(?:for|i am|i'?m|we are|we're)\b(?! using)")
 _OF_A_SENTENCE = (STOP_WORDS - {"of", "all"}) | {"my", "our", "me", "him", "her", "us"}
+_NEVER_PART_OF_A_NAME = ("dairy", "gluten")
 _MOST_WORDS = 4  # in the name of a thing
 
 
@@ -94,6 +110,21 @@ def read_wish(keyword: str) -> Wish:
     return _read(keyword, knowledge())
 
 
+def named_groups(text: str) -> list[str]:
+    """The words in it that name an allergen, a diet or a tool."""
+    found, reached = [], 0
+    for start, end in sorted(_group_names(knowledge()).spans(text), key=lambda s: (s[0], -s[1])):
+        if start >= reached:
+            found.append(text[start:end])
+            reached = end
+    return found
+
+
+@lru_cache(maxsize=4)
+def _group_names(known: Knowledge) -> PhraseSet:
+    return PhraseSet(each for name, group in known.groups.items() for each in [name, *group.names])
+
+
 def is_about_health(keyword: str) -> bool:
     return any(word.startswith(tuple(knowledge().words.health)) for word in words(keyword))
 
@@ -101,9 +132,8 @@ def is_about_health(keyword: str) -> bool:
 @lru_cache(maxsize=2**14)
 def _read(keyword: str, known: Knowledge) -> Wish:
     text = re.sub(r"[\u2010-\u2015_]", "-", keyword.casefold().replace("\u2019", "'"))
-    text = re.sub(r"\b(?:anything|everything|all) but\b", "no", re.sub(r"\balerg", "allerg", text))
-    text = re.sub(rf"\b{_NOT} drink(?= *(?:$|[.,;!]))", "no alcohol", text)
-    text = re.sub(r"\b(?:make it|extra|more) spicy$|\b(?:make it )?spicier$", "chili", text)
+    for idiom, plain in _IDIOMS.items():
+        text = re.sub(idiom, plain, text)
     wanted: list[str] = []
     unwanted: list[str] = []
     for clause in _CLAUSES.split(" ".join(text.split())):
@@ -155,8 +185,11 @@ def _clause(text: str, known: Knowledge) -> tuple[list[str], list[str]]:
     bare = re.sub(r"^non[ -]?|-?less$", "", _bare(text))
     if bare != _bare(text) and (key(bare) in known.named or key(bare) in known.holders):
         return [], [bare]
+    if (about := _SUBJECT.match(text)) and known.lists(about[1]):  # "the drill is on loan"
+        return [], []
     things = _things(text, known)
     diets = [thing for thing in things if _is_diet(thing, known)]
+    diets += [word for word in words(text)[-1:] if not diets and _is_diet(word, known)]
     if diets or _REMARK.search(_LEAD.sub("", text, 1)) or _ABOUT_ONESELF.match(text):
         return [], diets or [word for word in text.split() if _is_diet(word, known)]
     # What reads as a sentence is never taken for a thing to add: it may be about an allergy.
@@ -179,6 +212,7 @@ def _things(text: str, known: Knowledge) -> list[str]:
 def _refused(text: str, known: Knowledge, allergy: bool = False) -> list[str]:
     """A name that matches nothing would pass every plan, so each is brought to a listed one."""
     things = [_listed(thing, known) for thing in _things(text, known)]
+    things = [each for thing in things for each in _groups_in(thing, known, allergy) or [thing]]
     # A "milk allergy" rules out more than "no milk" does.
     return [known.named.get(key(f"{t} allergy"), t) if allergy else t for t in things]
 
@@ -195,6 +229,19 @@ def _listed(thing: str, known: Knowledge) -> str:
         return thing
     names = [name for name in known.groups if name[0] == thing[0]]
     return next(iter(get_close_matches(thing, names, 1, cutoff=0.88)), thing)
+
+
+def _groups_in(thing: str, known: Knowledge, allergy: bool) -> list[str]:
+    """Such as those of "allergic to nuts eggs milk". "No garlic press" is not about garlic."""
+    if known.lists(thing):
+        return []
+    found, rest = [], thing
+    for name in named_groups(thing):
+        if allergy or _is_diet(name, known) or name in _NEVER_PART_OF_A_NAME:
+            found.append(name)
+            rest = rest.replace(name, ",", 1)
+    others = [_listed(each, known) for each in _things(rest, known)] if found and allergy else []
+    return found + [each for each in others if key(each) not in known.remarks]
 
 
 def _bare(text: str) -> str:

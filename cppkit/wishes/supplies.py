@@ -9,7 +9,7 @@ from cppkit.wishes import editing
 from cppkit.wishes.checking import breaches
 from cppkit.wishes.doubts import vague_step
 from cppkit.wishes.finding import Mention, find
-from cppkit.wishes.knowledge import key
+from cppkit.wishes.knowledge import key, knowledge
 from cppkit.wishes.reading import Wish
 from cppkit.wishes.substitutes import NOTHING, substitutes
 
@@ -68,7 +68,9 @@ def _same_thing(listed: Mention, said: Mention) -> bool:
     """A step may say "the cheese" for the cheddar."""
     ours, theirs = key(listed.text), key(said.text)
     general = [key(group)[-1:] for group in listed.groups]
-    if listed.role == said.role == "hidden" and ours[:-1] == theirs:  # Worcestershire, the sauce
+    # It may say "panko" for panko breadcrumbs, and not "almonds" for almond flour.
+    others = knowledge().substitutes
+    if listed.role == said.role and ours[:-1] == theirs and others.get(ours) == others.get(theirs):
         return True
     return ours[-len(theirs) :] == theirs or theirs[-len(ours) :] == ours or theirs in general
 

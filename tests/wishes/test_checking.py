@@ -71,6 +71,7 @@ def test_a_broken_wish_is_missing_and_its_warning_names_the_step(keyword, step, 
         ("brown rice instead of rice", "Boil the brown rice"),
         ("cheese", "Grate the cheddar"),
         ("quick", "Stir"),
+        ("less salt", "Add a little salt"),
     ],
 )
 def test_a_kept_wish_gives_no_warning(keyword, step):
@@ -113,6 +114,7 @@ def test_a_command_may_be_a_whole_step(keyword):
         ("allergic to kiwi", "Add the fruit salad", 'only the name "kiwi"'),
         ("pine nut allergy", "Toss with pesto", "pesto in step 1"),
         ("I'm pregnant", "Stir in a raw yolk", "nothing was checked"),
+        ("the drill is on loan", "Drill four holes", "step 1"),
         ("no raw egg", "Stir in the yolk", "step 1"),
         ("can't drill holes", "Drill four holes", "step 1"),
         ("nut allergy", "Blend all the ingredients", "does not say what goes in"),
