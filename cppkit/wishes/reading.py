@@ -18,6 +18,7 @@ _IDIOMS = {
     r"\b(?:do ?n[o']?t|does ?n[o']?t|ca ?n[o']?t|never) drink(?= *(?:$|[.,;!]))": "no alcohol",
     r"\bonly hand tools\b|\bhand tools only\b": "no power tools",
     r"\b(?:a no.?go|a no.no|off the table|not allowed)\b|(?<=: )no$": "forbidden",
+    r"\b(?:keeps?|eats?) (kosher|halal|vegan|vegetarian)$": r"\1",
     r"\bmilk products?\b": "dairy",
     r"\bincl(?:\.|uding\b)": ",",
     r"\b(is|am|are|i'?m) (?:a )?veggie$": r"\1 vegetarian",
@@ -72,6 +73,7 @@ _CLAUSES = re.compile(
     r"|,(?= *(?:use|add|with|i|we|my|have|got|just|only)\b)"
 )
 _SUBJECT = re.compile(r"(?:(?:my|our|the) )?(.+?) (?:is|are|has|have) ")
+_ASKS_FOR = re.compile(r"^(?:please )?(?:add|use|include|with|extra|more|lots of)\b")
 _ALLOWED = re.compile(r"\b(?:is|are) (?:fine|ok|okay|allowed)$")
 _ONLY = re.compile(r"\b(?:only|just)\b|\ball (?:i|we) have\b")
 _COOKERS = ("oven", "stove", "microwave", "grill")
@@ -153,8 +155,8 @@ def _read(keyword: str, known: Knowledge) -> Wish:
 
 def _clause(text: str, known: Knowledge) -> tuple[list[str], list[str]]:
     """The things that it wants, and those that it does not."""
-    if _is_diet(_bare(text), known):
-        return [], [_bare(text)]
+    if _is_diet(_bare(text), known):  # but "add nuts" is no wish to avoid them
+        return ([_bare(text)], []) if _ASKS_FOR.search(text) else ([], [_bare(text)])
     if (key(text) in known.holders or key(text) in known.substitutes) and not _FREE.match(text):
         return [text], []
     if text.startswith("not ") and _is_diet(text[4:], known):
@@ -189,7 +191,6 @@ def _clause(text: str, known: Knowledge) -> tuple[list[str], list[str]]:
         return [], []
     things = _things(text, known)
     diets = [thing for thing in things if _is_diet(thing, known)]
-    diets += [word for word in words(text)[-1:] if not diets and _is_diet(word, known)]
     if diets or _REMARK.search(_LEAD.sub("", text, 1)) or _ABOUT_ONESELF.match(text):
         return [], diets or [word for word in text.split() if _is_diet(word, known)]
     # What reads as a sentence is never taken for a thing to add: it may be about an allergy.

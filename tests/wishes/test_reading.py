@@ -63,6 +63,12 @@ def test_the_name_of_a_thing_asks_to_use_it(keyword):
     assert (wish.kind, wish.wanted, wish.unwanted) == ("use", (keyword,), ())
 
 
+@pytest.mark.parametrize("keyword", ["add some nuts", "chopped nuts", "with seafood"])
+def test_a_whole_group_can_be_asked_for(keyword):
+    wish = read_wish(keyword)
+    assert (wish.kind, wish.unwanted) == ("use", ())
+
+
 @pytest.mark.parametrize(
     "keyword",
     ["oat milk instead of milk", "replace the milk with oat milk", "swap milk for oat milk"],
