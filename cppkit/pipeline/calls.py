@@ -85,7 +85,8 @@ def plan(
     with with_frame(query_of(task, keywords, done), media, at) as query:
         [result] = planner_with(planner, procedures).plan([query])
     if isinstance(result, Failure):
-        raise CppkitError(f"The planner failed: {result.message}", "Try again, or another planner.")
+        hint = None if result.kind == "input" else "Try again, or another planner."
+        raise CppkitError(f"The planner failed: {result.message}", hint)
     return finished(result, query)
 
 

@@ -89,3 +89,28 @@ def test_a_picture_that_came_as_no_file_is_not_kept(tmp_path, monkeypatch):
         cppkit.plan(media, "t", at=at, planner=Looking())
     assert len(Looking.sizes) == 3
     assert list(tmp_path.iterdir()) == [clip]
+
+
+NOODLES = """# Noodles
+1. Boil the noodles in a large pot, then drain.
+2. Heat oil in a wok and fry the prawns.
+3. Add the noodles and toss for 2 minutes.
+4. Top with peanuts."""
+EGGS = "# Eggs\n## Steps\n### Boiled\n1. Boil them.\n### Scrambled\n1. Whisk them.\n2. Fry them."
+
+
+@pytest.mark.parametrize(
+    ("text", "task", "done", "left"),
+    [
+        (NOODLES, "noodles", ["noodles done"], 3),
+        (NOODLES, "noodles", ["tossed the noodles"], 1),
+        (NOODLES, "noodles", ["walked the dog"], 4),
+        (EGGS, "make scrambled eggs", [], 2),
+        (EGGS, "eggs", [], 3),
+    ],
+)
+def test_loose_words_skip_no_work_and_a_task_may_name_a_section(tmp_path, text, task, done, left):
+    (tmp_path / "dish.md").write_text(text)
+    planner = {"use": "grounded", "chat": None}
+    plan = cppkit.plan(None, task, done=done, procedures=tmp_path, planner=planner)
+    assert len(plan.steps) == left

@@ -10,10 +10,11 @@ from cppkit import Encoder
 from cppkit.text import STOP_WORDS, same_text, stems, words
 from cppkit_plugins.models.siglip.vectors import Vectors
 
-LEAST = 0.45  # the likeness below which a step is not meant
+LEAST = 0.3  # the likeness below which a step is not meant
 NEARLY = 0.15  # how much less alike a second step may be, and still be a repeat of the first
-SKIPPING = 0.03  # the cost, in likeness, of taking steps as done that the user did not name
+SKIPPING = 0.1  # the cost, in likeness, of taking steps as done that the user did not name
 LEAP = 0.06  # how much more it takes where one step would be passed over, and twice for more
+ENDING = 0.1  # and more again where that leap would leave nothing to do
 WORDS = 0.3  # the part that shared words have in likeness, beside the encoder's cosine
 
 
@@ -34,12 +35,13 @@ def match_done(
     # One that is left without a step of its own is a part of the step that another took.
     meant = sorted((int(own.get(i, worth[i].argmax())), i) for i in range(len(done)))
     found: list[int | None] = [None] * len(done)
-    following = len(steps)
+    following = 0
     for step, i in meant:
-        # A vague likeness will do for the first step and for the next, and not for a leap ahead.
-        if alike[i, step] > LEAST + LEAP * min(max(step - following, 0), 2):
+        # A vague likeness will do for the next step. A wrong leap ahead would skip real work.
+        leap = min(max(step - following, 0), 2)
+        if alike[i, step] > LEAST + LEAP * leap + ENDING * (leap > 0 and step == places[-1]):
             found[i], following = step, step + 1
-    return found, float((best - LEAST).clip(0).sum())
+    return found, sum(min(alike[i, j], 1) - LEAST for i, j in enumerate(found) if j is not None)
 
 
 def _likeness(done: Sequence[str], steps: Sequence[str], encoder: Encoder) -> Vectors:
@@ -54,7 +56,7 @@ def _likeness(done: Sequence[str], steps: Sequence[str], encoder: Encoder) -> Ve
     alike = (1 - WORDS) * np.maximum.reduceat(cosines, starts, axis=1) + WORDS * np.array(shared)
     # A step that is given word for word is meant, however near the others are.
     equal = np.equal.outer([*map(same_text, done)], [*map(same_text, steps)])
-    return np.where(equal, 1 + 2 * NEARLY, alike)
+    return np.where(equal, 1 + 2 * NEARLY + SKIPPING * np.log(len(steps)), alike)
 
 
 def _content(text: str) -> set[str]:

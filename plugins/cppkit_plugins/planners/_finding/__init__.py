@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from cppkit import Encoder, digest
@@ -34,7 +35,7 @@ class TaskIndex:
     def __init__(self, tasks: Sequence[str], encoder: Encoder) -> None:
         self._titles = list(dict.fromkeys(tasks))
         self._encoder = encoder
-        self._found: dict[str, Match] = {}
+        self._found: LRUCache[str, Match] = LRUCache(4096)
 
     def find(self, task: str) -> Match:
         if task not in self._found:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from cppkit import Encoder, Location, Plan, Query, Video
-from cppkit.text import mentions
+from cppkit.text import mentions, stems
 from cppkit.wishes import breaches, read_wish
 from cppkit_plugins.planners._composing import Pool, affordable, compose
 from cppkit_plugins.planners._overlap import Vectors
@@ -20,12 +20,22 @@ TOGETHER = 0.5  # and that the other procedures put us as far along
 WANTED = 0.5  # for a procedure that has a thing to use
 UNWANTED = -20.0  # for one that breaks a wish
 OVER = 0.9  # the share of procedures that must be at their end for nothing to be left
+_FILLERS = set(stems("a an the some my how to make cook do"))
 FINISHED = "The last step is done, so nothing is left to do."
 
 
 def shortlist(query: Query, procedures: Sequence[Video]) -> list[Video]:
     """Those that suit the wishes best, where a task has very many."""
-    return affordable(sorted(procedures, key=lambda each: -_suitability(query, each)))
+    named = [_named_section(query.task, each) for each in procedures]
+    return affordable(sorted(named, key=lambda each: -_suitability(query, each)))
+
+
+def _named_section(task: str, procedure: Video) -> Video:
+    """The task "scrambled eggs" is one section of "Eggs". "Cake with icing" is all of a cake."""
+    beyond = set(stems(task)) - set(stems(procedure.task)) - _FILLERS
+    title = set(stems(procedure.task))
+    steps = [step for step in procedure.steps if set(stems(step.section)) - title == beyond]
+    return procedure.model_copy(update={"steps": steps}) if beyond and steps else procedure
 
 
 def draft(
@@ -43,7 +53,7 @@ def draft(
     # A document's amounts hold for its own steps alone, so it is never mixed with another.
     if is_finished or len(procedures) == 1 or any(each.supplies for each in procedures):
         chosen = int(np.argmax(np.where(is_over == is_finished, shares, -1)))
-        plan = _as_written(procedures[chosen], locations[chosen])
+        plan = _as_written(query, procedures[chosen], locations[chosen])
     else:
         pool = Pool([each.plan for each in procedures], encoder)
         done = _done(pool, locations)
@@ -75,11 +85,14 @@ def _suitability(query: Query, procedure: Video) -> float:
     return WANTED * used + UNWANTED * broken
 
 
-def _as_written(procedure: Video, location: Location) -> Plan:
+def _as_written(query: Query, procedure: Video, location: Location) -> Plan:
     steps, chances = procedure.plan, location.probabilities
     start = int(np.argmax(chances)) if any(chances) else len(steps)
     if any(chances) and not procedure.id:  # a model's steps fit a frame loosely: take the median
         start = int(np.searchsorted(np.cumsum(chances), 0.5))
+        # Nor is that ground enough to take a thing to avoid as in already.
+        faulty = [at for k in query.keywords for at, _ in breaches(read_wish(k), steps)]
+        start = start if query.done else min([start, *faulty])
     is_left = [index >= start and index not in location.done for index in range(len(steps))]
     return Plan(
         steps=[step for step, left in zip(steps, is_left, strict=True) if left],

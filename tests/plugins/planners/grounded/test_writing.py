@@ -1,4 +1,4 @@
-from cppkit import Failure, Query
+from cppkit import Failure, Location, Query
 from cppkit.testing import FakeChat, FakeEncoder, FakeLocator
 from cppkit_plugins.planners.grounded import Grounded
 from cppkit_plugins.planners.grounded.writing import write_procedures
@@ -42,6 +42,17 @@ def test_a_model_that_loops_in_its_list_of_things_is_led_on_to_the_steps():
     assert chat.requests[0].stop(looping)
     assert chat.requests[1].prefill == "About: Toast.\nYou need: rye, jam.\n1."
     assert len(procedure.steps) == 2
+
+
+def test_a_frame_alone_does_not_put_a_models_allergen_behind_us():
+    class Late(FakeLocator):
+        def locate(self, requests):
+            return [Location(probabilities=[0, 0, 1]) for _ in requests]
+
+    chat = FakeChat(replies=["1. Grate it.\n2. Stir in the yogurt.\n3. Chill it."])
+    planner = Grounded(chat=chat, encoder=FakeEncoder(), locator=Late())
+    [plan] = planner.plan([Query(task="raita", keywords=["no dairy"])])
+    assert (plan.earlier, plan.missing_keywords, len(plan.steps)) == (["Grate it."], [], 2)
 
 
 def test_without_the_training_videos_the_model_writes_and_the_plan_says_so(tmp_path):
