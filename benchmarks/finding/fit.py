@@ -30,7 +30,7 @@ for name, titles in libraries(Path(sys.argv[1]), labels):
             is_also_right = meant and title != meant and evidence.weakest >= 0.85
             if not (is_also_right or evidence.other_model):
                 rows.append(
-                    (evidence[:-2], title == meant, 3 if title == meant else 1 if meant else 3)
+                    (evidence[:-3], title == meant, 3 if title == meant else 1 if meant else 3)
                 )
 evidence, is_meant, weights = zip(*rows, strict=True)
 model = LogisticRegression(C=2, max_iter=1000).fit(evidence, is_meant, weights)

@@ -15,17 +15,22 @@ from cppkit_plugins.planners._finding import TaskIndex
 
 
 def libraries(data, labels):
-    yield "everyday", list(labels["everyday"]["reworded"].values())
-    guides = (data / "procedures" / "repairs.jsonl").read_text(encoding="utf-8").splitlines()
-    yield "repairs", [json.loads(line)["title"] for line in guides]
-    for name, folder in (("recipes", "procedures/recipes"), ("youcook2", "youcook2")):
-        yield name, [video.task for video in cppkit.build(cppkit.Dataset, data / folder).videos()]
+    folders = {"recipes": "procedures/recipes", "youcook2": "youcook2"}
+    for name in labels:
+        if name == "repairs":
+            guides = (data / "procedures" / "repairs.jsonl").read_text("utf-8").splitlines()
+            yield name, [json.loads(line)["title"] for line in guides]
+        elif name in folders:
+            videos = cppkit.build(cppkit.Dataset, data / folders[name]).videos()
+            yield name, [video.task for video in videos]
+        else:
+            yield name, list(labels[name]["reworded"].values())
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("data", type=Path)
-    parser.add_argument("--part", choices=["tuning", "held-out"], default="held-out")
+    parser.add_argument("--part", choices=["tuning", "held-out", "loose"], default="held-out")
     parser.add_argument("--misses", action="store_true", help="show each wrong answer")
     arguments = parser.parse_args()
     labels = tomllib.loads(Path(__file__).with_name(f"{arguments.part}.toml").read_text("utf-8"))

@@ -45,6 +45,32 @@ def test_a_reworded_task_is_found_among_others_and_alone(encoder, task, title):
     assert TaskIndex([title], encoder).find(task).tasks == [title]
 
 
+@pytest.mark.parametrize(
+    ("task", "title"),
+    [
+        ("cut the grass", "Mow the lawn"),
+        ("creamy italian rice with mushrooms", "Mushroom risotto"),
+    ],
+)
+def test_a_loose_wording_takes_the_title_that_is_far_ahead_with_a_warning(encoder, task, title):
+    match = TaskIndex([*TITLES, title], encoder).find(task)
+    assert match.tasks == [title] and "closest procedure" in match.warning
+
+
+@pytest.mark.parametrize(
+    ("task", "title"),
+    [
+        ("make a bean burrito", "Beef tacos"),
+        ("mushroom soup", "Mushroom risotto"),
+        ("make a quinoa salad", "Potato salad"),
+        ("hang curtains", "Hang a picture"),
+    ],
+)
+def test_another_task_is_no_match_though_one_title_is_far_ahead(encoder, task, title):
+    match = TaskIndex([*TITLES, title], encoder).find(task)
+    assert (match.tasks, match.nearest) == ([], title)
+
+
 def test_a_filing_code_is_no_part_of_the_task(encoder):
     match = TaskIndex([*TITLES, "SOP-014: Casting a gel"], encoder).find("cast a gel")
     assert (match.tasks, match.warning) == (["SOP-014: Casting a gel"], None)

@@ -83,12 +83,22 @@ class TaskIndex:
         def word_cosine(a: str, b: str) -> float:
             return float(vectors[a] @ vectors[b])
 
-        return {
-            title: compare(
-                asked, self._terms[title], cosine, max(cosine - second, 0), self._usage, word_cosine
+        found = {}
+        for title, cosine in titles.items():
+            lead = max(cosine - second, 0)
+            gain = self._gain(task, title, cosine) if lead else 0
+            found[title] = compare(
+                asked, self._terms[title], cosine, lead, gain, self._usage, word_cosine
             )
-            for title, cosine in titles.items()
-        }
+        return found
+
+    def _gain(self, task: str, title: str, cosine: float) -> float:
+        """How much nearer the task is to the title than to just the words that they share."""
+        asked, named = terms(task), self._terms[title]
+        if shared := " ".join(asked.spelt[term] for term in asked.met_by(named)):
+            return cosine - float(np.dot(*self._vectors([task, shared])))
+        # "Mow the lawn" has other wordings, but what is near "Beef tacos" is another dish.
+        return cosine if named.verb in named.spelt else 0
 
     @staticmethod
     def _says_the_same(asked: Terms, title: Terms) -> bool:

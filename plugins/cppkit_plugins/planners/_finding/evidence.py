@@ -12,7 +12,7 @@ UNRELATED, SYNONYMOUS = 0.45, 0.8  # cosines of two words
 
 
 class Evidence(NamedTuple):
-    """Each is from 0 to 1."""
+    """Each is from 0 to 1, but for `gain`, which is from -1."""
 
     cosine: float  # of the two whole names
     recall: float  # how much of the request the title answers
@@ -25,13 +25,15 @@ class Evidence(NamedTuple):
     other_thing: float  # each has a word that the other lacks, in the same place: Blaze, Surge
     other_name: float  # the request has a name or number that the title lacks
     lead: float  # over the next title's cosine: a small library has one candidate, or none
+    gain: float  # in cosine, from the title's other words: "risotto" adds to "rice with mushrooms"
     other_model: float  # each has a number, a side, a meat or a job that the other lacks
 
 
-# The log-odds of a match, from `benchmarks/finding/fit.py`. The last two fields have rules instead.
+# The log-odds of a match, from `benchmarks/finding/fit.py`. The last three fields have rules.
 WEIGHTS = (6.9, 3.4, 6.1, 2.1, 1.8, 2.0, 3.9, -0.3, -0.7, -3.1)
 BIAS = -16.8
 CLEAR_LEAD = 0.18
+REWORDED_LEAD = 0.15
 
 
 def weigh(evidence: Evidence) -> float:
@@ -39,14 +41,22 @@ def weigh(evidence: Evidence) -> float:
     odds = BIAS + sum(weight * value for weight, value in zip(WEIGHTS, evidence, strict=False))
     if evidence.other_model:  # however alike the rest is
         return min(odds - 10, -1)
-    return max(odds, 0) if _stands_alone(evidence) else odds
+    return max(odds, 0) if _stands_alone(evidence) or _is_reworded(evidence) else odds
 
 
 def _stands_alone(e: Evidence) -> bool:
     """Where just one title is about the thing, "my knife is blunt" need share few of its words."""
     is_about_it = e.title_head > 0.8 and e.lead > CLEAR_LEAD
-    is_opposed = max(e.other_kind, e.other_thing, e.other_name) > 0.5
-    return e.singled_out == 1 and (is_about_it or e.weakest > 0.8) and not is_opposed
+    return e.singled_out == 1 and (is_about_it or e.weakest > 0.8) and not _is_opposed(e)
+
+
+def _is_reworded(e: Evidence) -> bool:
+    """A title far ahead by the meaning of its other words: "Mow the lawn" for "cut the grass"."""
+    return e.lead > REWORDED_LEAD and e.gain > 0 and not _is_opposed(e)
+
+
+def _is_opposed(e: Evidence) -> bool:
+    return max(e.other_kind, e.other_thing, e.other_name) > 0.5
 
 
 def compare(
@@ -54,6 +64,7 @@ def compare(
     title: Terms,
     cosine: float,
     lead: float,
+    gain: float,
     usage: Usage,
     word_cosine: Callable[[str, str], float],
 ) -> Evidence:
@@ -83,6 +94,7 @@ def compare(
     return Evidence(
         cosine=cosine,
         lead=lead,
+        gain=gain,
         recall=usage.share(asked, ours),
         precision=usage.share(title, theirs),
         title_head=max((theirs.get(head, 0) for head in title.heads), default=0),
