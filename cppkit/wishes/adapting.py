@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from cppkit.records.plans import Plan
 from cppkit.text import STOP_WORDS, mentions, words
 from cppkit.wishes import editing
-from cppkit.wishes.checking import breaches, echoes, is_used
+from cppkit.wishes.checking import breaches, echoes, is_used, mendable
 from cppkit.wishes.doubts import is_english
 from cppkit.wishes.finding import Mention, find
 from cppkit.wishes.knowledge import key, knowledge, phrases
@@ -50,7 +50,7 @@ class _Editor:
     def __init__(self, plan: Plan, wishes: Sequence[Wish], task: str, procedure: str) -> None:
         self.steps, self.wishes, self.task, self.procedure = plan.steps, wishes, task, procedure
         # Judged on the steps as they came: once one "milk" is oat milk, the next would pass for it.
-        self.faults = [each for wish in wishes for each in breaches(wish, plan.steps, plan.earlier)]
+        self.faults = [each for wish in wishes for each in mendable(wish, plan, task)]
         self.made: list[tuple[Mention, str]] = []
 
     def edited(self, index: int) -> str:
@@ -62,7 +62,9 @@ class _Editor:
         for name in dict.fromkeys(name for mention in concerned for name in mention.groups):
             for old, new in knowledge().groups[name].rewording.items():
                 step = editing.reword(step, phrases(old), new)
-        if any(mention.tool for mention in own):
+        # Only an oven can be set to the same degrees.
+        tools = [substitutes(mention, self.wishes)[:1] for mention in own if mention.tool]
+        if any(not find("oven", "".join(other)) for other in tools):
             step = editing.remove_temperature(step)
         things = {key(mention.text) for mention in own}
         for _ in range(_MOST_EDITS if own else 0):
@@ -86,8 +88,10 @@ class _Editor:
         others = [*self._said_before(mention), *others]
         if re.search(r"[^e]ed$", mention.text):  # "a sugared rim" has no noun to replace
             return None
-        span = mention.start, mention.end
-        span = span if mention.tool else editing.whole_name(step, *span)
+        span = (editing.whole_tool if mention.tool else editing.whole_name)(step, *mention[:2])
+        is_spare = mention.tool and re.search(r" or (?:an? |the )?$", step[: span[0]])
+        if is_spare and (shorter := editing.remove_from_list(step, *span)):
+            return shorter
         actions = [m for m in found if _is_action(m) and m.groups == mention.groups]
         if actions and actions[0].start < mention.start and substitutes(actions[0], self.wishes):
             return editing.remove_phrase(step, *span) or self._first(step, mention, span, others)
@@ -138,8 +142,11 @@ class _Editor:
                 return shorter
         is_unknown = not mention.groups and key(mention.text) not in knowledge().holders
         end = mention.end if other.endswith(f" {mention.text}") else span[1]
+        is_new = all(other != new for _, new in self.made) or not step[: span[0]].endswith("the ")
         new = self._noted_once(mention, other, step)
-        return editing.replace_noun(step, span[0], end, new, mention.tool or is_unknown)
+        return editing.replace_noun(
+            step, span[0], end, new, is_new and (mention.tool or is_unknown)
+        )
 
     def _noted_once(self, mention: Mention, other: str, step: str) -> str:
         plain, _, note = other.partition(" (")

@@ -50,6 +50,16 @@ def breaches(
     return [(index, mention) for (index, _), mention in sorted(found.items())]
 
 
+def mendable(wish: Wish, plan: Plan, task: str) -> list[tuple[int, Mention]]:
+    """The breaches but for the dish's own name, once it is too late to call it "dairy-free"."""
+    too_late = breaches(wish, plan.earlier)
+    return [
+        (index, mention)
+        for index, mention in breaches(wish, plan.steps, plan.earlier)
+        if not (too_late and mention.role in ("hidden", "mixture") and mentions(task, mention.text))
+    ]
+
+
 def is_used(thing: str, steps: Sequence[str]) -> bool:
     """A step that is only the thing's name does not use it, nor does one that refuses it."""
     known, own = knowledge(), key(thing)

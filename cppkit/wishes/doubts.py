@@ -34,6 +34,7 @@ def doubts(wish: Wish, plan: Plan) -> Iterator[str]:
         yield "the steps do not read as English, so they cannot be checked"
     for thing in wish.unlisted:
         yield from _unlisted(thing, wish, plan.steps)
+    yield from _mixed(wish, [*plan.earlier, *plan.steps])
     if is_about_health(wish.text):
         yield from _kindred(wish, plan.steps)
     # For a procedure, whoever has its list of supplies knows better.
@@ -62,6 +63,15 @@ def vague_step(wish: Wish, plan: Plan) -> str | None:
         if named.spans(step):  # from here on, "the ingredients" may be those
             return next((s for s in plan.steps if (v := _VAGUE.search(s)) and v["rest"]), None)
     return None
+
+
+def _mixed(wish: Wish, steps: Sequence[str]) -> Iterator[str]:
+    """A diet may allow two things and not both at once, as kosher does meat and dairy."""
+    known = knowledge()
+    for name in filter(None, (known.named.get(key(thing)) for thing in wish.unwanted)):
+        apart = known.groups[name].apart
+        if apart and all(any(find(each, step) for step in steps) for each in apart):
+            yield f"the steps have {' and '.join(apart)} together"
 
 
 def _kindred(wish: Wish, steps: Sequence[str]) -> Iterator[str]:

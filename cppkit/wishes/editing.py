@@ -5,7 +5,7 @@ import re
 from cppkit.text import STOP_WORDS, words
 from cppkit.wishes.knowledge import key, knowledge
 
-_NUMBER = r"(?:\d[\d/.,-]{0,8}|[¼½¾⅓⅔]|one|two|three|four|five|six|half(?: an?| the)?)"
+_NUMBER = r"(?:\d[\d/.,-]{0,8}|[¼½¾⅓⅔]|one|two|three|four|five|six|eight|ten|half(?: an?| the)?)"
 _UNIT = (
     r"(?:g|kg|ml|l|oz|lbs?|tsp|tbsp?|(?:tea|table)spoons?|cups?|cloves?|pinch(?:es)?|dash|splash"
     r"|bit|handful|knob|sprigs?|bunch|heads?|pieces?|slices?|drops?|few|little|couple|lots|rest)"
@@ -46,6 +46,13 @@ def whole_name(text: str, start: int, end: int) -> tuple[int, int]:
     ):
         start = word.start()
     return start, end
+
+
+def whole_tool(text: str, start: int, end: int) -> tuple[int, int]:
+    """From "screwdriver" to "Phillips #00 screwdriver"."""
+    sort = "|".join([r"[\w#/.-]*\d[\w-]*", *map(re.escape, knowledge().words.tool_grades)])
+    sorts = re.search(rf"\b{_DETERMINER} ((?:(?:{sort})[ -]){{1,5}})$", text[:start], re.I)
+    return sorts.start(1) if sorts else start, end
 
 
 def _are_alike(name: str, longer: str) -> bool:

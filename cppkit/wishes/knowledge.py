@@ -28,6 +28,11 @@ def key(phrase: str) -> Key:
     return tuple(stems(phrase))
 
 
+def spellings(phrase: str) -> set[Key]:
+    """Two words are also written as one: "airfryer", "eggwash"."""
+    return {key(phrase), key(phrase.replace(" ", "", phrase.count(" ") == 1))}
+
+
 def phrases(value: Any) -> Any:
     """A list, or text with commas. "oat/soy milk" stands for "oat milk" and "soy milk"."""
     items = [value] if isinstance(value, str) else value
@@ -56,6 +61,7 @@ class Group(Record):
     kinds: Phrases = []
     hidden_in: Phrases = []
     mixtures: Phrases = []
+    apart: Phrases = []
     actions: Phrases = []
     unless: Phrases = []
     lookalikes: Phrases = []
@@ -71,6 +77,7 @@ class Words(Record):
     harmless_verbs: Phrases = []
     mostly_verbs: Phrases = []
     grades: Phrases = []
+    tool_grades: Phrases = []
     modifiers: Phrases = []
     parts: Phrases = []
     verbs: Phrases = []
@@ -173,8 +180,8 @@ def _extended(known: Knowledge, contents: Contents) -> Knowledge:
     found: dict[Key, list[Substitute]] = {}
     for entry, others in contents.substitutes.items():
         things, _, beside = entry.partition("+")
-        for thing in phrases(things):
-            found.setdefault(key(thing), []).extend(Substitute(o, phrases(beside)) for o in others)
+        for own in (own for thing in phrases(things) for own in spellings(thing)):
+            found.setdefault(own, []).extend(Substitute(o, phrases(beside)) for o in others)
     for thing_key, older in known.substitutes.items():
         found.setdefault(thing_key, []).extend(older)
     return Knowledge(groups, found, Words.model_construct(**_joined(contents.words, known.words)))

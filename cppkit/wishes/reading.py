@@ -70,7 +70,7 @@ _TAIL = re.compile(
 _LIST = re.compile(r"\s*(?:,|/|&|\+|\b(?:and|or|nor|(?<=\w )no)\b)\s*")
 _CLAUSES = re.compile(
     r"[;.!()]| - |,? (?:but|because|since|so) "
-    r"|,(?= *(?:use|add|with|i|we|my|have|got|just|only)\b)"
+    r"|,(?= *(?:use|add|with|i|we|my|have|got|just|only|it|he|she|they|that|this)\b)"
 )
 _SUBJECT = re.compile(r"(?:(?:my|our|the) )?(.+?) (?:is|are|has|have) ")
 _ASKS_FOR = re.compile(r"^(?:please )?(?:add|use|include|with|extra|more|lots of)\b")

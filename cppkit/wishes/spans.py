@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from cppkit.wishes.knowledge import Key, key
+from cppkit.wishes.knowledge import Key, key, spellings
 
 WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
 Span = tuple[int, int]
@@ -20,7 +20,7 @@ class _Word(NamedTuple):
 class PhraseSet:
     def __init__(self, phrases: Iterable[str]) -> None:
         self.by_first: dict[str, set[Key]] = {}
-        for found in filter(None, map(key, phrases)):
+        for found in filter(None, (each for phrase in phrases for each in spellings(phrase))):
             self.by_first.setdefault(found[0], set()).add(found)
 
     def spans(self, text: str) -> list[Span]:

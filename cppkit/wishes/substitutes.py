@@ -38,7 +38,10 @@ def _candidates(mention: Mention, wishes: Sequence[Wish], procedure: str) -> Ite
         if key(wanted)[-1:] == own[-1:] or key(wanted) in map(key, listed):
             yield wanted
     fitting = [each.replace("*", mention.text) for each in listed]
-    yield from fitting
+    # Whoever is out of mayonnaise has no vegan mayonnaise either.
+    yield from sorted(
+        fitting, key=lambda each: not mention.groups and key(each)[:1] == key("vegan")
+    )
     if mention.role == "kind":
         yield from (thing for wish in swaps for thing in wish.wanted)
     others = [each for name in reversed(mention.groups) for each in known.groups[name].instead]

@@ -67,7 +67,7 @@ def _unnamed(
 def _same_thing(listed: Mention, said: Mention) -> bool:
     """A step may say "the cheese" for the cheddar."""
     ours, theirs = key(listed.text), key(said.text)
-    general = [key(group)[-1:] for group in listed.groups]
+    general = [key(group)[-1:] for group in listed.groups if listed.role == "kind"]
     # It may say "panko" for panko breadcrumbs, and not "almonds" for almond flour.
     others = knowledge().substitutes
     if listed.role == said.role and ours[:-1] == theirs and others.get(ours) == others.get(theirs):
@@ -80,9 +80,10 @@ def _hiding_step(line: str, mention: Mention, steps: Sequence[str]) -> int | Non
     start, end = editing.whole_name(line, mention.start, mention.end)
     own, other = ("wet", "dry") if any(find(g, mention.text) for g in _WET) else ("dry", "wet")
     patterns = [
-        rf"\bthe {re.escape(words(line[start:end])[-1])}\b",
+        rf"\b(?:the|your) {re.escape(words(line[start:end])[-1])}\b",
         rf"\b{own} ingredients\b",
         rf"(?<!{other} )\bingredients\b|\b(?:everything|the rest|it all|all of them)\b",
+        rf"\b{re.escape(words(line)[-1])}\b",
     ]
     hits = (i for p in patterns for i, step in enumerate(steps) if re.search(p, step, re.I))
     return next(hits, None)

@@ -53,6 +53,18 @@ def adapt(keywords, *steps, supplies=(), earlier=()):
         ("no varnish", "Coat it with polyurethane varnish.", "Coat it with wood oil."),
         ("out of butter, have coconut oil", "Melt the butter.", "Melt the coconut oil."),
         ("no drill", "Drill a hole with the power drill.", "Bore a hole by hand with a gimlet."),
+        ("no air fryer", "Cook it in the airfryer at 200°C.", "Cook it in an oven at 200°C."),
+        ("no screwdriver", "Use a Phillips #2 screwdriver.", "Use a table knife."),
+        ("no spudger", "Use a fingernail or spudger to lift it.", "Use a fingernail to lift it."),
+        (
+            "no heat gun",
+            "Get a heat gun. Aim the heat gun.",
+            "Get a hair dryer. Aim the hair dryer.",
+        ),
+        ("out of mayo", "Stir in the mayonnaise.", "Stir in the plain yogurt."),
+        ("no gluten", "Soak the cracked wheat.", "Soak the quinoa."),
+        ("no open flame", "Seal it with a lighter.", "Seal it with a heat gun."),
+        ("fragrance-free", "Add wax and ten drops of essential oil.", "Add wax."),
         ("ciabatta", "Slice the bread.", "Slice the ciabatta."),
         ("for 6 people", "Serve the raita for 6 people", "Serve the raita"),
     ],
@@ -67,6 +79,18 @@ def test_without_an_oven_the_dish_is_still_cooked():
     assert step.startswith("Cook the fish in a covered heavy pan on the stove")
     assert step.endswith("for 20 minutes (times will differ, so check often).")
     assert "200" not in step
+
+
+def test_a_dish_is_not_called_free_of_what_is_in_it_already():
+    plan = Plan(steps=["Chill the raita.", "Add butter."], earlier=["Whisk the yogurt."])
+    plan = adapted(plan, [read_wish("no dairy")], "make raita")
+    assert plan.steps == ["Chill the raita.", "Add vegan butter."]
+    assert checked(plan, ["no dairy"]).missing_keywords == ["no dairy"]
+
+
+def test_a_listed_thing_that_hides_an_allergen_is_named_though_the_allergen_is_too():
+    plan = adapt("no celery", "Dice the celery.", "Pour in stock.", supplies=["1 l beef stock"])
+    assert "celery-free" in plan.steps[1]
 
 
 def test_every_mention_is_replaced_and_a_note_is_given_once():

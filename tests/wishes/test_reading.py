@@ -8,6 +8,7 @@ from cppkit.wishes import read_wish
     [
         ("No Dairy!", ["dairy"]),
         ("dairy-free", ["dairy"]),
+        ("no chili, it's for the kids", ["chili"]),
         ("non-dairy", ["dairy"]),
         ("egg allergy", ["egg"]),
         ("eggless", ["egg"]),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from cppkit import ChatModel, Failure, Plan
 from cppkit.chat import ask
 from cppkit.text import words
-from cppkit.wishes import Wish, adapted, breaches, checked, is_used, read_wish
+from cppkit.wishes import Wish, adapted, breaches, checked, is_used, mendable, read_wish
 from cppkit_plugins.planners.grounded.rewriting import TEMPLATES, Rewrite, sentences
 
 FILES = TEMPLATES  # results also rest on `cppkit.wishes.knowledge_files()`
@@ -47,7 +47,7 @@ class _Draft:
         todo = [
             (mention.text, sentence)
             for wish in self.wishes
-            for index, mention in breaches(wish, steps, earlier)
+            for index, mention in mendable(wish, self.plan, self.request.task)
             for start, sentence in sentences(steps[index])
             if start <= mention.start < start + len(sentence)
         ]
