@@ -16,6 +16,7 @@ from cppkit.wishes.substitutes import NOTHING, substitutes
 from cppkit.wishes.supplies import with_supplies_named
 
 _GETTING_READY = re.compile(
+    r"(?<!\ba )(?<!\bthe )"  # not "a warm iron"
     r"\b(?:pre-?heat|heat|warm|set|turn|switch|plug)(?: on| off| in| up)? (?:(?:the|your|an?) )?$",
     re.I,
 )
@@ -89,6 +90,8 @@ class _Editor:
         if re.search(r"[^e]ed$", mention.text):  # "a sugared rim" has no noun to replace
             return None
         span = (editing.whole_tool if mention.tool else editing.whole_name)(step, *mention[:2])
+        if re.match(r"/[^\W\d]", step[mention.end :]):  # "fish/oyster sauce" has its own substitute
+            return step[: mention.start] + step[mention.end + 1 :]
         is_spare = mention.tool and re.search(r" or (?:an? |the )?$", step[: span[0]])
         if is_spare and (shorter := editing.remove_from_list(step, *span)):
             return shorter

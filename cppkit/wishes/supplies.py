@@ -79,8 +79,9 @@ def _hiding_step(line: str, mention: Mention, steps: Sequence[str]) -> int | Non
     """The step that says "the stock" for the beef stock, or else "the wet ingredients"."""
     start, end = editing.whole_name(line, mention.start, mention.end)
     own, other = ("wet", "dry") if any(find(g, mention.text) for g in _WET) else ("dry", "wet")
+    name = words(line[start:end])
     patterns = [
-        rf"\b(?:the|your) {re.escape(words(line[start:end])[-1])}\b",
+        rf"\b(?:the|your) (?:(?:{'|'.join(map(re.escape, name))}) )*{re.escape(name[-1])}\b",
         rf"\b{own} ingredients\b",
         rf"(?<!{other} )\bingredients\b|\b(?:everything|the rest|it all|all of them)\b",
         rf"\b{re.escape(words(line)[-1])}\b",

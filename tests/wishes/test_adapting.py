@@ -61,6 +61,11 @@ def adapt(keywords, *steps, supplies=(), earlier=()):
             "Get a heat gun. Aim the heat gun.",
             "Get a hair dryer. Aim the hair dryer.",
         ),
+        ("no iron", "Press it with a warm iron.", "Press it with a warm flat pan of hot water."),
+        ("no fish", "Add fish/oyster sauce.", "Add oyster sauce."),
+        ("no fish", "Then, fish out the spices.", "Then, fish out the spices."),
+        ("vegetarian", "Add the chicken/steak.", "Add the tofu."),
+        ("no grill", "Cover it in barbecue rub.", "Cover it in barbecue rub."),
         ("out of mayo", "Stir in the mayonnaise.", "Stir in the plain yogurt."),
         ("no gluten", "Soak the cracked wheat.", "Soak the quinoa."),
         ("no open flame", "Seal it with a lighter.", "Seal it with a heat gun."),
@@ -91,6 +96,13 @@ def test_a_dish_is_not_called_free_of_what_is_in_it_already():
 def test_a_listed_thing_that_hides_an_allergen_is_named_though_the_allergen_is_too():
     plan = adapt("no celery", "Dice the celery.", "Pour in stock.", supplies=["1 l beef stock"])
     assert "celery-free" in plan.steps[1]
+
+
+def test_advice_goes_to_the_step_that_has_part_of_a_listed_name():
+    steps = ["Mix everything.", "Add your tomato soup."]
+    plan = adapt("no wheat", *steps, supplies=["1 can of Campbell's tomato soup"])
+    assert plan.steps[0] == steps[0]
+    assert "gluten-free tomato soup" in plan.steps[1]
 
 
 def test_every_mention_is_replaced_and_a_note_is_given_once():

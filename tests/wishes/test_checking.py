@@ -14,6 +14,8 @@ def check(keyword, *steps, **fields):
         ("egg allergy", "Mix it with the tuna and mayonnaise", "mayonnaise"),
         ("no dairy", "Mix the cucumber with YOGHURT", "yoghurt"),
         ("no dairy", "Butter the tin", "butter"),
+        ("no naked flames", "Light it with matches", "flame"),
+        ("no solvents", "Dab it with isopropyl", "isopropyl"),
         ("no egg", "Dip it in the eggwash", "eggwash"),
         ("no ammonia", "Spray it with Windex", "windex"),
         ("no herbicides", "Spray them with Roundup", "roundup"),
