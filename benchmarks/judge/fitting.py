@@ -23,7 +23,7 @@ COSTS = {
     "near misses": (3, 3),
     "distinct labels": (0.7, 0),
 }
-TURNED = {"terse": 0.3, "detailed": 1, "youcook2": 1}  # also learnt with reference and plan swapped
+SWAPPED = {"terse": 0.3, "detailed": 1, "youcook2": 1}  # also learnt with reference and plan swapped
 EMBEDDING, TOPICS = 384, 24
 NETWORKS, UNITS, EPOCHS = 4, 24, 25
 LINEAR_SHARE = 1 / 3
@@ -33,7 +33,7 @@ LENIENCE = 0.2  # added to the log-odds
 def examples(encoder: Encoder, sets: Mapping[str, list[Labelled]]) -> dict[str, np.ndarray]:
     """Each pair's signals, label, weight and group."""
     weighted = [(name, each, 1.0) for name, labelled in sets.items() for each in labelled]
-    weighted += [(name, _turned(each), w) for name, w in TURNED.items() for each in sets[name]]
+    weighted += [(name, _swapped(each), w) for name, w in SWAPPED.items() for each in sets[name]]
     found = evidence(encoder, [each.case for _, each, _ in weighted])
     rows = [
         (signals, match, weight * COSTS[name][match], each.group)
@@ -87,6 +87,6 @@ def fit(signals: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> dict[st
     return {name: np.ascontiguousarray(v.round(6), np.float32) for name, v in fitted.items()}
 
 
-def _turned(each: Labelled) -> Labelled:
+def _swapped(each: Labelled) -> Labelled:
     case = Case(reference=each.case.plan, plan=each.case.reference)
     return Labelled(each.group, case, [(j, i) for i, j in each.pairs])
