@@ -3,7 +3,6 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 from cppkit.monitoring import monitor
 from cppkit.records.base import Failure
@@ -36,8 +35,8 @@ def prediction(id_: str, plan: Plan | Failure) -> Prediction:
     if isinstance(plan, Failure):
         return Prediction(id=id_, steps=None, failure=plan)
     steps = [step for step in plan.steps if step.strip()][:MAX_STEPS]
-    fields: dict[str, Any] = {name: getattr(plan, name) for name in Plan.model_fields}
-    return Prediction(**fields | {"id": id_, "steps": steps})
+    fields = {name: getattr(plan, name) for name in Plan.model_fields}
+    return Prediction.model_validate(fields | {"id": id_, "steps": steps})
 
 
 def queries_for(examples: Sequence[Example], probe: Probe | None, seed: int) -> dict[str, Query]:

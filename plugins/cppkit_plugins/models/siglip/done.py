@@ -56,7 +56,7 @@ def _likeness(done: Sequence[str], steps: Sequence[str], encoder: Encoder) -> Ve
     alike = (1 - WORDS) * np.maximum.reduceat(cosines, starts, axis=1) + WORDS * np.array(shared)
     # A step that is given word for word is meant, however near the others are.
     equal = np.equal.outer([*map(same_text, done)], [*map(same_text, steps)])
-    return np.where(equal, 1 + 2 * NEARLY + SKIPPING * np.log(len(steps)), alike)
+    return np.asarray(np.where(equal, 1 + 2 * NEARLY + SKIPPING * np.log(len(steps)), alike))
 
 
 def _content(text: str) -> set[str]:
