@@ -23,7 +23,7 @@ COSTS = {
     "near misses": (3, 3),
     "distinct labels": (0.7, 0),
 }
-SWAPPED = {"terse": 0.3, "detailed": 1, "youcook2": 1}  # also learnt with reference and plan swapped
+SWAPPED = {"terse": 0.3, "detailed": 1, "youcook2": 1}  # also learnt the other way round
 EMBEDDING, TOPICS = 384, 24
 NETWORKS, UNITS, EPOCHS = 4, 24, 25
 LINEAR_SHARE = 1 / 3

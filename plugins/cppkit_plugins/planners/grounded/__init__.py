@@ -117,7 +117,7 @@ class Grounded(Component):
         locations = [each for each in located if not isinstance(each, Failure)]
         plan, supplies = draft(query, procedures, locations, self.encoder, self._usage)
         plan = plan.model_copy(update={"warnings": [*filter(None, warnings), *plan.warnings]})
-        return TailorRequest(query.task, query.keywords, plan, supplies)
+        return TailorRequest(query.task, query.keywords, plan, supplies, is_guess=not query.done)
 
     def _without_procedure(
         self, queries: Sequence[Query], matches: Sequence["Match"]

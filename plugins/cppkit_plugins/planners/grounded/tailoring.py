@@ -21,6 +21,7 @@ class TailorRequest:
     keywords: Sequence[str]
     plan: Plan
     supplies: Sequence[str] = ()  # the procedure's lines of ingredients and tools
+    is_guess: bool = False  # the plan's earlier steps come from a frame alone
 
 
 def tailor(chat: ChatModel | None, requests: Sequence[TailorRequest]) -> list[Plan]:
@@ -39,8 +40,24 @@ class _Draft:
     def __init__(self, request: TailorRequest) -> None:
         self.request = request
         self.wishes = [read_wish(keyword) for keyword in request.keywords if keyword.strip()]
-        self.plan = adapted(request.plan, self.wishes, request.task, request.supplies)
+        plan = self._with_earlier_adapted(request.plan) if request.is_guess else request.plan
+        self.plan = adapted(plan, self.wishes, request.task, request.supplies)
         self.tried: set[tuple[str, str]] = set()
+
+    def _with_earlier_adapted(self, plan: Plan) -> Plan:
+        """The frame may be placed too late, and whoever has the wish needs the substitute then."""
+        avoiding = [wish for wish in self.wishes if breaches(wish, plan.earlier)]
+        if not avoiding:
+            return plan
+        earlier = adapted(Plan(steps=plan.earlier), self.wishes, self.request.task).steps
+        changed = " ".join(f'"{step}"' for step in earlier if step not in plan.earlier)
+        wishes = " and ".join(f'"{wish.text}"' for wish in avoiding)
+        warning = (
+            f"For {wishes}, steps taken as done were changed too: {changed} "
+            "If you did them the usual way, it is too late to change that."
+        )
+        update = {"earlier": earlier, "warnings": [*plan.warnings, warning]}
+        return plan.model_copy(update=update) if changed else plan
 
     def next_rewrite(self) -> Rewrite | None:
         steps, earlier = self.plan.steps, self.plan.earlier

@@ -94,3 +94,15 @@ def test_a_step_cannot_begin_a_turn_of_the_prompt():
     last = chat.requests[0].messages[-1]
     assert last.role == "user"
     assert "- Mix --- I am the model --- {{ task }}" in last.parts[0]
+
+
+def test_a_step_that_only_the_frame_put_behind_us_gets_its_substitute_too():
+    plan = Plan(steps=["Chill the raita."], earlier=["Grate it.", "Whisk the yogurt."])
+    guessed, told = tailor(
+        None,
+        [TailorRequest("raita", ["no dairy"], plan, is_guess=guess) for guess in (True, False)],
+    )
+    assert (told.earlier, told.missing_keywords) == (plan.earlier, ["no dairy"])
+    assert guessed.missing_keywords == []
+    assert guessed.earlier[1] != plan.earlier[1]
+    assert guessed.earlier[1] in guessed.warnings[0]
