@@ -7,7 +7,7 @@ import typer
 
 import cppkit
 from cppkit.cli.arguments import AsJson, PlannerSpec, Procedures
-from cppkit.cli.console import out, plain, print_json
+from cppkit.cli.console import print_json, print_lines
 from cppkit.registry import DEFAULT_PLANNER
 
 SHOWN_SOURCES = 5
@@ -69,7 +69,7 @@ def _show(plan: cppkit.Plan) -> None:
         for step in plan.earlier:
             notice(f"  - {' '.join(step.split())}")
     if plan.steps:
-        out.print(plain(format_plan(plan.steps)), soft_wrap=True)
+        print_lines(format_plan(plan.steps))
 
 
 def _seconds(time: str | None) -> float | None:

@@ -10,7 +10,7 @@ from cppkit.report.columns import reference, tested
 from cppkit.report.numbers import DECIMALS, FACTORS
 from cppkit.report.summary import Report
 from cppkit.report.thumbnails import thumbnails
-from cppkit.text import STOP_WORDS, stems, words
+from cppkit.text import content_stems, stems, words
 
 MAX_EXAMPLES = 20_000
 FRAME_SIDE = 400
@@ -91,10 +91,7 @@ def _answers(
 
 def _highlights(keywords: set[str], texts: Iterable[str]) -> dict[str, list[Any]]:
     """Each keyword's stems, and the stem of each word in the steps that shares one."""
-    wanted = {}
-    for keyword in sorted(keywords):
-        pairs = zip(words(keyword), stems(keyword), strict=True)
-        wanted[keyword] = [stem for word, stem in pairs if word not in STOP_WORDS] or stems(keyword)
+    wanted = {keyword: content_stems(keyword) or stems(keyword) for keyword in sorted(keywords)}
     known = {stem for found in wanted.values() for stem in found}
     vocabulary = sorted({word for text in texts for word in words(text)}) if known else []
     return {

@@ -1,7 +1,7 @@
 """Text that many plugins handle: prompts, plans as models write them, and keyword mentions."""
 
 from cppkit.text.caution_lines import cautions
-from cppkit.text.keywords import STOP_WORDS, mentions, same_text, stems, words
+from cppkit.text.keywords import STOP_WORDS, content_stems, mentions, same_text, stems, words
 from cppkit.text.plans import (
     announcer,
     cut_off_steps,
@@ -17,6 +17,7 @@ __all__ = [
     "STOP_WORDS",
     "announcer",
     "cautions",
+    "content_stems",
     "cut_off_steps",
     "done_prompt",
     "finished_steps",

@@ -37,6 +37,11 @@ def stems(text: str) -> list[str]:
     return [_stem(word) for word in words(text)]
 
 
+def content_stems(text: str) -> list[str]:
+    """The stems of all but the stop words, in order."""
+    return [_stem(word) for word in words(text) if word not in STOP_WORDS]
+
+
 def mentions(text: str, keyword: str) -> bool:
     """True if one line of the text has every word of the keyword, in any order and inflection.
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from cppkit.records.plans import Plan
-from cppkit.text import STOP_WORDS, mentions, stems, words
+from cppkit.text import content_stems, mentions, stems
 from cppkit.wishes.doubts import doubts
 from cppkit.wishes.finding import Mention, find, is_refused
 from cppkit.wishes.knowledge import key, knowledge
@@ -82,9 +82,7 @@ def echoes(wish: Wish, step: str) -> bool:
     said, own = stems(step), stems(wish.text)
     if wish.kind == "use" or not own or f" {' '.join(own)} " not in f" {' '.join(said)} ":
         return False
-    rest = [
-        s for s, w in zip(said, words(step), strict=True) if s not in own and w not in STOP_WORDS
-    ]
+    rest = [stem for stem in content_stems(step) if stem not in own]
     busy = [stem for stem in rest if stem not in _IDLE]
     if wish.kind == "remark":
         return not busy or (len(own) > 1 and rest[0] in _IDLE and len(busy) <= 2)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cppkit import Encoder, Video
-from cppkit.text import STOP_WORDS, stems, words
+from cppkit.text import content_stems
 from cppkit_plugins.planners._overlap import GrowingPlan, Vectors, agreement
 
 Mask = NDArray[np.bool_]
@@ -72,8 +72,8 @@ class Pool:
 
     def wordings(self, step: int) -> list[int]:
         """Its twins that can stand for it. To an encoder, frying is very like taking out of oil."""
-        own = _content(self.texts[step])
-        theirs = {twin: _content(self.texts[twin]) for twin in self.twins(step)}
+        own = content_stems(self.texts[step])
+        theirs = {twin: content_stems(self.texts[twin]) for twin in self.twins(step)}
         return [
             twin
             for twin, words in theirs.items()
@@ -144,9 +144,3 @@ def _ending(pool: Pool, last: int, is_new: Mask) -> list[int]:
         return []
     votes = sum(pool.agreeing[following][:, rest].max(1) for rest in rests if rest)
     return [following[int(np.argmax(votes))]] if np.max(votes) > 1.3 else []
-
-
-def _content(text: str) -> list[str]:
-    return [
-        stem for stem, word in zip(stems(text), words(text), strict=True) if word not in STOP_WORDS
-    ]

@@ -27,7 +27,7 @@ from cppkit import (
     use,
 )
 from cppkit.files import read_rows, write_rows
-from cppkit.text import STOP_WORDS, same_text, stems, words
+from cppkit.text import content_stems, same_text
 from cppkit_plugins.planners._procedures import held_out_of, videos_of
 from cppkit_plugins.planners._stand_in import stand_in_warnings
 
@@ -207,8 +207,7 @@ def _in_usual_order(windows: list[Example]) -> Steps:
 
 
 def _content(text: str) -> frozenset[str]:
-    pairs = zip(stems(text), words(text), strict=True)
-    return frozenset(stem for stem, word in pairs if word not in STOP_WORDS)
+    return frozenset(content_stems(text))
 
 
 def _dice(ours: frozenset[str], theirs: frozenset[str]) -> float:

@@ -1,7 +1,7 @@
 import pytest
 
 from cppkit import Step, Video
-from cppkit_plugins.planners.grounded.usage import Usage
+from cppkit_plugins.planners.grounded.usage import StepUsage
 
 STEPS = [
     "season the fish with salt and pepper",
@@ -16,6 +16,6 @@ STEPS = [
     [("pepper", "season with pepper"), ("leek", "add leek"), ("let", "let the dough rest")],
 )
 def test_a_thing_comes_with_the_words_that_the_procedures_use_for_it(thing, clause):
-    usage = Usage([Video(id="a", task="t", steps=[Step(text=text) for text in STEPS])])
+    usage = StepUsage([Video(id="a", task="t", steps=[Step(text=text) for text in STEPS])])
     uses = usage.steps_with(thing)
     assert " ".join(usage.clause(thing, uses, [1] * len(uses))) == clause

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from cppkit import Encoder
-from cppkit.text import STOP_WORDS, same_text, stems, words
+from cppkit.text import content_stems, same_text
 from cppkit_plugins.models.siglip.vectors import Vectors
 
 LEAST = 0.3  # the likeness below which a step is not meant
@@ -51,13 +51,10 @@ def _likeness(done: Sequence[str], steps: Sequence[str], encoder: Encoder) -> Ve
     vectors = np.asarray(encoder.embed([*done, *flat]))
     cosines = vectors[: len(done)] @ vectors[len(done) :].T
     starts = np.cumsum([0, *map(len, parts[:-1])])
-    contents = [_content(step) for step in steps]
-    shared = [[len(said & c) / (len(said) or 1) for c in contents] for said in map(_content, done)]
+    contents = [set(content_stems(step)) for step in steps]
+    told = [set(content_stems(step)) for step in done]
+    shared = [[len(said & c) / (len(said) or 1) for c in contents] for said in told]
     alike = (1 - WORDS) * np.maximum.reduceat(cosines, starts, axis=1) + WORDS * np.array(shared)
     # A step that is given word for word is meant, however near the others are.
     equal = np.equal.outer([*map(same_text, done)], [*map(same_text, steps)])
     return np.asarray(np.where(equal, 1 + 2 * NEARLY + SKIPPING * np.log(len(steps)), alike))
-
-
-def _content(text: str) -> set[str]:
-    return {s for s, word in zip(stems(text), words(text), strict=True) if word not in STOP_WORDS}

@@ -17,7 +17,7 @@ from cppkit.text import words
 from cppkit_plugins._disk_cache import DiskCache
 from cppkit_plugins.planners._finding.evidence import Evidence, compare, weigh
 from cppkit_plugins.planners._finding.terms import UNTELLING, WEAK, Terms, terms
-from cppkit_plugins.planners._finding.usage import Usage
+from cppkit_plugins.planners._finding.usage import TitleUsage
 
 CANDIDATES = 12
 UNRELATED = 0.25  # the cosine of two tasks that have nothing to do with each other
@@ -118,8 +118,8 @@ class TaskIndex:
         return {title: terms(title) for title in self._titles}
 
     @cached_property
-    def _usage(self) -> Usage:
-        return Usage(self._terms.values())
+    def _usage(self) -> TitleUsage:
+        return TitleUsage(self._terms.values())
 
     @cached_property
     def _title_vectors(self) -> NDArray[np.float32]:

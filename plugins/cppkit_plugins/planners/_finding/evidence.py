@@ -6,7 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from cppkit_plugins.planners._finding.terms import ACTIONS, JOBS, LIGHT, RIVALS, Terms
-from cppkit_plugins.planners._finding.usage import Usage
+from cppkit_plugins.planners._finding.usage import TitleUsage
 
 UNRELATED, SYNONYMOUS = 0.45, 0.8  # cosines of two words
 
@@ -65,7 +65,7 @@ def compare(
     cosine: float,
     lead: float,
     gain: float,
-    usage: Usage,
+    usage: TitleUsage,
     word_cosine: Callable[[str, str], float],
 ) -> Evidence:
     ours, theirs = asked.met_by(title), title.met_by(asked)

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from cppkit_plugins.planners._finding.terms import Terms
 
 
-class Usage:
+class TitleUsage:
     def __init__(self, titles: Collection[Terms]) -> None:
         self._size = len(titles)
         self._pairs = {(left, _kind(right)) for title in titles for left, right in title.pairs}

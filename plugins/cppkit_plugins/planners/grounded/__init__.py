@@ -28,7 +28,7 @@ from cppkit.wishes import knowledge_files
 from cppkit_plugins.planners._procedures import held_out_of, videos_of
 from cppkit_plugins.planners.grounded import tailoring, writing
 from cppkit_plugins.planners.grounded.tailoring import TailorRequest, tailor
-from cppkit_plugins.planners.grounded.usage import Usage
+from cppkit_plugins.planners.grounded.usage import StepUsage
 
 if TYPE_CHECKING:
     from cppkit_plugins.planners._finding import Match, TaskIndex
@@ -153,8 +153,8 @@ class Grounded(Component):
         return dict(found)
 
     @cached_property
-    def _usage(self) -> Usage:
-        return Usage([each for procedures in self._by_task.values() for each in procedures])
+    def _usage(self) -> StepUsage:
+        return StepUsage([each for procedures in self._by_task.values() for each in procedures])
 
     @cached_property
     def _index(self) -> "TaskIndex":

@@ -12,7 +12,7 @@ from cppkit.wishes import breaches, read_wish
 from cppkit_plugins.planners._composing import Pool, affordable, compose
 from cppkit_plugins.planners._overlap import Vectors
 from cppkit_plugins.planners.grounded.serving import Draft, serve
-from cppkit_plugins.planners.grounded.usage import Usage
+from cppkit_plugins.planners.grounded.usage import StepUsage
 
 # In logs:
 FIT = 0.5  # how much it counts that the frame fits one procedure better than another
@@ -43,7 +43,7 @@ def draft(
     procedures: Sequence[Video],
     locations: Sequence[Location],
     encoder: Encoder,
-    usage: Usage,
+    usage: StepUsage,
 ) -> tuple[Plan, list[str]]:
     """The plan, and the supplies of the procedure that it follows."""
     pairs = zip(procedures, locations, strict=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cppkit import ChatRequest, Message
-from cppkit.text import STOP_WORDS, mentions, render, stems, words
+from cppkit.text import content_stems, mentions, render, words
 from cppkit.wishes import Wish, breaches, is_used
 
 WORK_IN, DO_WITHOUT = TEMPLATES = [
@@ -127,7 +127,7 @@ class Rewrite:
 
 
 def _content(text: str) -> set[str]:
-    return {s for s, word in zip(stems(text), words(text), strict=True) if word not in STOP_WORDS}
+    return set(content_stems(text))
 
 
 def _one_line(text: str) -> str:

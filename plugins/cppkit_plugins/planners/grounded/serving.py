@@ -11,7 +11,7 @@ from cppkit import Encoder, Plan, Query
 from cppkit.text import mentions, words
 from cppkit.wishes import is_used, read_wish
 from cppkit_plugins.planners._composing import Pool
-from cppkit_plugins.planners.grounded.usage import Usage
+from cppkit_plugins.planners.grounded.usage import StepUsage
 
 OTHER_TASK = 0.9  # the cosine with a step of this task at which another task's counts as much
 LEEWAY = 0.25  # the share of a task by which a use may lie behind us, and still be to come
@@ -43,7 +43,7 @@ class Draft:
 
 
 def serve(
-    draft: Draft, query: Query, allowed: NDArray[np.bool_], usage: Usage, encoder: Encoder
+    draft: Draft, query: Query, allowed: NDArray[np.bool_], usage: StepUsage, encoder: Encoder
 ) -> None:
     """A thing that no procedure uses, and a swap, are left for tailoring."""
     pool = draft.pool

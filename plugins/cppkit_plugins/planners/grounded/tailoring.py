@@ -26,7 +26,7 @@ class TailorRequest:
 
 def tailor(chat: ChatModel | None, requests: Sequence[TailorRequest]) -> list[Plan]:
     """Checked plans. What could not be put right stays as it was, with a warning."""
-    drafts = [_Draft(request) for request in requests]
+    drafts = [_Tailoring(request) for request in requests]
     for _ in range(MOST_REWRITES if chat else 0):
         # One rewrite of a plan at a time, since two may fall on the same step.
         jobs = [(draft, job) for draft in drafts if (job := draft.next_rewrite())]
@@ -36,7 +36,7 @@ def tailor(chat: ChatModel | None, requests: Sequence[TailorRequest]) -> list[Pl
     return [draft.finished() for draft in drafts]
 
 
-class _Draft:
+class _Tailoring:
     def __init__(self, request: TailorRequest) -> None:
         self.request = request
         self.wishes = [read_wish(keyword) for keyword in request.keywords if keyword.strip()]
@@ -111,7 +111,7 @@ class _Draft:
         return bool(re.fullmatch(r"\w+", wish.text)) and wish.text.casefold() in said
 
 
-def _rewrite(chat: ChatModel, jobs: list[tuple[_Draft, Rewrite]]) -> None:
+def _rewrite(chat: ChatModel, jobs: list[tuple[_Tailoring, Rewrite]]) -> None:
     requests = [job.request() for _, job in jobs]
     results = ask(chat, requests, lambda at, reply: jobs[at][1].applied(reply.text), ATTEMPTS)
     for (draft, job), steps in zip(jobs, results, strict=True):

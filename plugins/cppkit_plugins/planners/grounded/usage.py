@@ -21,7 +21,7 @@ class Clause(NamedTuple):
     rest: str
 
 
-class Usage:
+class StepUsage:
     def __init__(self, procedures: Sequence[Video]) -> None:
         self._procedures = procedures
 
