@@ -50,6 +50,16 @@ class Annotation(Record):
     task: str
     steps: list[Step]
     model: str | None = None
+    sources: list[str] = []  # what it was made from, such as "subtitles" and "frames"
+    warnings: list[str] = []  # sentences for the person who corrects it
+
+
+class Transcript(Record):
+    """What is said in a video, in its own language. Without speech, it has no sentences."""
+
+    sentences: list[Step] = []
+    language: str | None = None  # a code such as "en", where it is known
+    model: str | None = None  # None for subtitles
 
 
 class Extraction(Record):
