@@ -21,6 +21,7 @@ from cppkit.component.history import first_alias, first_default
 from cppkit.component.options import DECODING, RUNTIME, Options, leaves
 from cppkit.component.slots import Default, Slot
 from cppkit.contents import content
+from cppkit.records.base import is_unset
 
 names: WeakKeyDictionary[type, str] = WeakKeyDictionary()  # filled by the registries
 _owners: WeakValueDictionary[str, Any] = WeakValueDictionary()
@@ -128,15 +129,20 @@ def _groups(annotation: Any) -> list[type]:
 def _fields(model: BaseModel) -> dict[str, Any]:
     """All that can change a result, but a field added since format 1 only where it is set."""
     fields = result_fields(model)
-    for name in _later_names(type(model)):
-        if fields[name] == type(model).model_fields[name].get_default(call_default_factory=True):
+    for name, default in _later_defaults(type(model)).items():
+        if fields[name] == default:
             del fields[name]
     return fields
 
 
 @lru_cache(maxsize=1024)
-def _later_names(model: type[BaseModel]) -> set[str]:
-    return format1.later_fields(model) & set(_result_names(model))
+def _later_defaults(model: type[BaseModel]) -> dict[str, Any]:
+    later, fields = format1.later_fields(model), model.model_fields
+    return {
+        name: fields[name].get_default(call_default_factory=True)
+        for name in _result_names(model)
+        if name in later or fields[name].exclude_if is is_unset
+    }
 
 
 @lru_cache(maxsize=1024)

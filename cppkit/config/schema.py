@@ -10,6 +10,7 @@ from cppkit.component.options import Options
 from cppkit.component.slots import scoped, use
 from cppkit.protocols import Dataset, Judge, KeywordExtractor, Metric, PlanCustomizer, Planner
 from cppkit.records.results import Probe
+from cppkit.records.videos import MAX_STEPS
 
 FORMAT = 1
 CONTROLS = ("typical", "all-steps", "keywords-only")
@@ -33,6 +34,15 @@ class SplitOptions(Options):
     """The share of videos, or of tasks, that is held out."""
     validation: Share = 0.1
     """The share of the training videos that is set aside, where the data set names none."""
+
+
+class WindowOptions(Options):
+    """What is planned from each step of a video."""
+
+    horizon: int | None = Field(default=None, ge=1, le=MAX_STEPS)
+    """This many steps, which the planner is told. By default, all up to the end of the video."""
+    history: bool = False
+    """Tell the planner the data set's steps before the window."""
 
 
 class Section(Options):
@@ -66,6 +76,7 @@ class Pipeline(Section):
     """Named specs, for `{ref: name}`."""
     dataset: Dataset
     split: SplitOptions = SplitOptions()
+    windows: WindowOptions = WindowOptions()
     limit: int | None = Field(default=None, ge=1)
     """At most this many videos in each split."""
     label: LabelOptions | None = None

@@ -23,6 +23,7 @@ class Data:
     examples: list[Example]
     coverage: Coverage
     frameless: list[Video]  # the training videos that start no window
+    horizon: int | None = None
 
     def of(self, split: str) -> list[Example]:
         return [example for example in self.examples if example.split == split]
@@ -36,7 +37,10 @@ class Data:
         if not trait(planner, "learns_from_text"):
             return self.training
         starts: Starts = {0: None}
-        whole = [w for v in self.frameless for w in windows(v, starts, [unlabelled(v)], False)]
+        whole: list[Example] = []
+        for video in self.frameless:
+            horizon = self.horizon and min(self.horizon, len(video.steps))
+            whole += windows(video, starts, [unlabelled(video)], False, horizon)
         return TrainingData([*self.of("train"), *whole], self.of("validation"))
 
 
@@ -45,7 +49,9 @@ def select_videos(pipeline: Pipeline, tally: Tally) -> Selection:
     videos = checked(pipeline.dataset.videos())
     videos = split_videos(videos, split.by, split.test, split.validation, pipeline.seed)
     frames_optional = bool(trait(pipeline.dataset, "frames_optional"))
-    return select(videos, pipeline.limit, pipeline.seed, tally, frames_optional)
+    return select(
+        videos, pipeline.limit, pipeline.seed, tally, frames_optional, pipeline.windows.horizon
+    )
 
 
 def label_videos(
@@ -63,18 +69,21 @@ def cut_examples(
 ) -> Data:
     """Training uses every subset of a video's keywords, and evaluation the whole set."""
     remaining_only = pipeline.label is None or pipeline.label.window_keywords == "remaining"
+    horizon, history = pipeline.windows.horizon, pipeline.windows.history
     examples: list[Example] = []
     failed = 0
     for video in selection.videos:
         own = [unlabelled(video)] if labels is None else labels.get(video.id, [])
         if video.split != "train":
             own = [label for label in own if label.whole]
-        examples += windows(video, selection.starts[video.id], own, remaining_only)
+        examples += windows(
+            video, selection.starts[video.id], own, remaining_only, horizon, history
+        )
         failed += not own
     coverage = selection.coverage
     counts = {"used": coverage.used - failed, "failed": coverage.failed + failed}
     frameless = [v for v in selection.corpus if v.steps and not selection.starts.get(v.id)]
-    return Data(examples, coverage.model_copy(update=counts), frameless)
+    return Data(examples, coverage.model_copy(update=counts), frameless, horizon)
 
 
 def cases_for(

@@ -9,12 +9,15 @@ from typing import Any
 
 from cppkit.component.base import descendants
 from cppkit.component.fingerprint import digest
-from cppkit.config.schema import Pipeline
+from cppkit.config.schema import Pipeline, WindowOptions
 from cppkit.config.specs import PLANNER_FILE, Pretrained, with_paths_of
 from cppkit.config.yaml_text import read_yaml
 from cppkit.stages.examples import Selection
 from cppkit.store import RunFolder
 from cppkit.store.manifest import Manifest
+
+# What the keys that format 1 lacked stood at.
+ADDED_KEYS = {"windows": {"horizon": None, "history": False}}
 
 
 def inputs_of(pipeline: Pipeline, selection: Selection, notes: list[str]) -> dict[str, str]:
@@ -22,6 +25,8 @@ def inputs_of(pipeline: Pipeline, selection: Selection, notes: list[str]) -> dic
     videos = [(v.id, v.split, v.task, v.steps, v.keywords, v.media) for v in selection.videos]
     corpus = [(video.id, video.task, video.plan) for video in selection.corpus]
     data = digest(videos, selection.starts, corpus, pipeline.label)
+    if pipeline.windows != WindowOptions():
+        data = digest(data, pipeline.windows)
     inputs = {"examples": data}
     for name, planner in pipeline.planners.items():
         inputs[f"planner/{name}"] = digest(planner)
@@ -46,7 +51,7 @@ def outdated(
         kind, _, name = part.partition("/")
         if kind == "planner":
             return not _agrees(earlier["planners"].get(name), spec["planners"][name])
-        return not _agrees(earlier, spec)
+        return not _agrees(ADDED_KEYS | earlier, spec)
 
     changes: dict[str, Any] = {"inputs": inputs, "planners": []}
     files = []

@@ -10,6 +10,11 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
+def is_unset(value: object) -> bool:
+    """For `exclude_if`: a field that few runs use is in the files and digests of those alone."""
+    return not value
+
+
 FailureKind = Literal[
     "provider",  # the model could not be reached, after every retry
     "blocked",  # a provider's content filter

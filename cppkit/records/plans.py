@@ -3,7 +3,9 @@
 from pathlib import Path
 from typing import Literal
 
-from cppkit.records.base import Record
+from pydantic import Field
+
+from cppkit.records.base import Record, is_unset
 from cppkit.records.videos import Split
 
 
@@ -14,6 +16,9 @@ class Query(Record):
     keywords: list[str] = []
     image: Path | None = None
     done: list[str] = []  # the steps already done, as far as they are known
+    horizon: int | None = Field(
+        default=None, ge=1
+    )  # how many steps are wanted; else all that are left
 
 
 class Plan(Record):
@@ -35,12 +40,28 @@ class Example(Record):
     task: str
     keywords: list[str] = []
     image: Path | None = None
-    generic: list[str]  # the data set's steps from here on
+    generic: list[str]  # the data set's steps in the window
     customized: list[str]  # the same steps, tailored to the keywords: what a model learns
+    # Under `windows.history`, the data set's steps before the window.
+    done: list[str] = Field(default=[], exclude_if=is_unset)
+    # Under `windows.horizon`, the window's length and the data set's steps after it.
+    horizon: int | None = Field(default=None, exclude_if=is_unset)
+    later: list[str] = Field(default=[], exclude_if=is_unset)
 
     @property
     def query(self) -> Query:
-        return Query(task=self.task, keywords=self.keywords, image=self.image)
+        return Query(
+            task=self.task,
+            keywords=self.keywords,
+            image=self.image,
+            done=self.done,
+            horizon=self.horizon,
+        )
+
+    @property
+    def rest(self) -> list[str]:
+        """The data set's steps from here to the end of the video, whatever the horizon."""
+        return [*self.generic, *self.later]
 
 
 class Case(Record):

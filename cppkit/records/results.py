@@ -2,7 +2,9 @@
 
 from typing import Literal
 
-from cppkit.records.base import Failure, Record
+from pydantic import Field
+
+from cppkit.records.base import Failure, Record, is_unset
 from cppkit.records.chat import Usage
 from cppkit.records.plans import Example
 
@@ -63,13 +65,14 @@ class PlannerResults(Record):
 
 
 class Coverage(Record):
-    """How much of a data set became examples. The last five counts add up to `videos`."""
+    """How much of a data set became examples. From `used` on, the counts add up to `videos`."""
 
     videos: int
     with_media: int = 0  # videos that have a video file or at least one frame
     used: int = 0
     left_out: int = 0  # in none of the given splits
     without_frames: int = 0  # no media, in a data set that has some
+    too_short: int = Field(default=0, exclude_if=is_unset)  # no frame has `horizon` steps ahead
     over_limit: int = 0  # dropped by --limit
     failed: int = 0  # broken media or failed labels
 

@@ -9,7 +9,7 @@ from cppkit.errors import InputError
 from cppkit.media import extract_frames, picture
 from cppkit.records.base import Failure
 from cppkit.records.results import Coverage
-from cppkit.records.videos import MAX_STEPS, SPLITS, Video
+from cppkit.records.videos import MAX_STEPS, SPLITS, Step, Video
 from cppkit.stages.splitting import shuffled
 from cppkit.stages.work import Tally
 
@@ -45,16 +45,25 @@ def select(
     seed: int,
     tally: Tally,
     frames_optional: bool = False,
+    horizon: int | None = None,
 ) -> Selection:
     """Where any step has a frame, only those with one start a window, unless `frames_optional`."""
-    with_media = {video.id for video in videos if _has_frames(video)}
+    with_media = {video.id for video in videos if _has_frames(video, video.steps)}
     in_a_split = [video for video in videos if video.split]
     needs_frames = with_media and not frames_optional
     usable = [v for v in in_a_split if v.steps and (v.id in with_media or not needs_frames)]
-    chosen = _limited(usable, limit, seed)
-    starts = _frames(chosen, tally) if with_media else {}
+    first = {v.id: v.steps[: max(len(v.steps) + 1 - (horizon or 1), 0)] for v in usable}
+    long_enough = [
+        v for v in usable if (_has_frames(v, first[v.id]) if needs_frames else first[v.id])
+    ]
+    if usable and not long_enough:
+        raise InputError(f"No video gives a window of {horizon} steps.", "Lower `windows.horizon`.")
+    chosen = _limited(long_enough, limit, seed)
+    starts = _frames(chosen, first, tally) if with_media else {}
     if not needs_frames:
-        starts = {v.id: dict.fromkeys(range(len(v.steps))) | starts.get(v.id, {}) for v in chosen}
+        starts = {
+            v.id: dict.fromkeys(range(len(first[v.id]))) | starts.get(v.id, {}) for v in chosen
+        }
     used = [video for video in chosen if starts[video.id]]
     coverage = Coverage(
         videos=len(videos),
@@ -62,7 +71,8 @@ def select(
         used=len(used),
         left_out=len(videos) - len(in_a_split),
         without_frames=len(in_a_split) - len(usable),
-        over_limit=len(usable) - len(chosen),
+        too_short=len(usable) - len(long_enough),
+        over_limit=len(long_enough) - len(chosen),
         failed=len(chosen) - len(used),
     )
     return Selection(used, starts, [v for v in videos if v.split == "train"], coverage)
@@ -75,8 +85,8 @@ def _in_time_order(video: Video) -> Video:
     return video.model_copy(update={"steps": sorted(video.steps, key=lambda s: s.start or 0)})
 
 
-def _has_frames(video: Video) -> bool:
-    return any(step.image or (video.media and step.start is not None) for step in video.steps)
+def _has_frames(video: Video, steps: list[Step]) -> bool:
+    return any(step.image or (video.media and step.start is not None) for step in steps)
 
 
 def _limited(videos: list[Video], limit: int | None, seed: int) -> list[Video]:
@@ -88,16 +98,17 @@ def _limited(videos: list[Video], limit: int | None, seed: int) -> list[Video]:
     return [video for video in videos if video.id in kept]
 
 
-def _frames(videos: list[Video], tally: Tally) -> dict[str, Starts]:
+def _frames(videos: list[Video], first: dict[str, list[Step]], tally: Tally) -> dict[str, Starts]:
+    """`first` has the steps of each video that have a window's worth of steps from them on."""
     wanted: dict[Path, list[float]] = defaultdict(list)
     for video in videos:
-        for step in video.steps:
+        for step in first[video.id]:
             if video.media and step.image is None and step.start is not None:
                 wanted[video.media].append(step.start)
     extracted = {file: iter(frames) for file, frames in extract_frames(wanted).items()}
     frames: dict[tuple[str, int], Path | Failure] = {}
     for video in videos:
-        for index, step in enumerate(video.steps):
+        for index, step in enumerate(first[video.id]):
             if step.image:
                 frames[video.id, index] = _readable(step.image)
             elif video.media and step.start is not None:

@@ -22,7 +22,10 @@ def predict(
     planning = Job(job, planner, planner.plan, Plan, fitted.identity)
     plans = work.compute(planning, list(queries.values()))
     tally.add(job, list(queries), plans)
-    rows = list(map(prediction, queries, plans))
+    rows = [
+        prediction(id_, plan, query.horizon)
+        for (id_, query), plan in zip(queries.items(), plans, strict=True)
+    ]
     if warned := [row for row in rows if row.warnings]:
         monitor().warn(
             f"{job}: {len(warned):,} of {len(rows):,} plans have warnings. "
@@ -31,10 +34,11 @@ def predict(
     return rows
 
 
-def prediction(id_: str, plan: Plan | Failure) -> Prediction:
+def prediction(id_: str, plan: Plan | Failure, horizon: int | None = None) -> Prediction:
+    """Steps past the horizon are dropped, so that a planner which ignores it gains nothing."""
     if isinstance(plan, Failure):
         return Prediction(id=id_, steps=None, failure=plan)
-    steps = [step for step in plan.steps if step.strip()][:MAX_STEPS]
+    steps = [step for step in plan.steps if step.strip()][: horizon or MAX_STEPS]
     fields = {name: getattr(plan, name) for name in Plan.model_fields}
     return Prediction.model_validate(fields | {"id": id_, "steps": steps})
 
@@ -64,5 +68,5 @@ def _differs(example: Example, other: Example, probe: Probe) -> bool:
     if probe == "keywords":
         return set(other.keywords) != set(example.keywords)
     # A frame from the same point of another video calls for the same plan, and would show nothing.
-    same_point = other.task == example.task and len(other.generic) == len(example.generic)
+    same_point = other.task == example.task and len(other.rest) == len(example.rest)
     return other.image != example.image and not same_point

@@ -26,16 +26,22 @@ def unlabelled(video: Video) -> Label:
 
 
 def windows(
-    video: Video, starts: Starts, labels: Sequence[Label], remaining_only: bool
+    video: Video,
+    starts: Starts,
+    labels: Sequence[Label],
+    remaining_only: bool,
+    horizon: int | None = None,
+    history: bool = False,
 ) -> Iterator[Example]:
     """`labels` come smallest subset first, so that of duplicates the most exact one is kept."""
     assert video.split is not None
     generic = video.plan
     owned = [(label, _with_owners(label.customization.steps, len(generic))) for label in labels]
     for start, image in starts.items():
+        end = start + horizon if horizon else len(generic)
         seen: set[tuple[str, ...]] = set()
         for label, tailored in owned:
-            steps = [step for owner, step in tailored if owner >= start]
+            steps = [step for owner, step in tailored if owner >= start][:horizon]
             served = {keyword for step in steps for keyword in step.keywords}
             keywords = [k.text for k in label.keywords if k.text in served or not remaining_only]
             if tuple(keywords) in seen:
@@ -49,8 +55,11 @@ def windows(
                 task=video.task,
                 keywords=keywords,
                 image=image,
-                generic=generic[start:],
+                generic=generic[start:end],
                 customized=[step.text for step in steps],
+                done=generic[:start] if history else [],
+                horizon=horizon,
+                later=generic[end:],
             )
 
 

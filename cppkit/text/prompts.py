@@ -29,16 +29,22 @@ def render(template: Path, **values: Any) -> str:
 
 
 def plan_prompt(
-    task: str, keywords: Sequence[str], template: Path = PLAN_PROMPT, done: Sequence[str] = ()
+    task: str,
+    keywords: Sequence[str],
+    template: Path = PLAN_PROMPT,
+    done: Sequence[str] = (),
+    horizon: int | None = None,
 ) -> str:
     """The request for a plan. Keywords come last, so that their subsets share all before them."""
-    return done_prompt(done) + render(template, task=task, keywords=keywords)
+    return done_prompt(done, horizon) + render(template, task=task, keywords=keywords)
 
 
-def done_prompt(done: Sequence[str]) -> str:
+def done_prompt(done: Sequence[str], horizon: int | None = None) -> str:
     """Goes before a request, so that every template has it, a trained planner's own included."""
     steps = json.dumps(list(done), ensure_ascii=False)
-    return f"These steps are done, so leave them out: {steps}\n" if done else ""
+    text = f"These steps are done, so leave them out: {steps}\n" if done else ""
+    wanted = "step" if horizon == 1 else f"{horizon} steps"
+    return f"{text}Give only the next {wanted}, even if more are left.\n" if horizon else text
 
 
 @lru_cache(maxsize=64)

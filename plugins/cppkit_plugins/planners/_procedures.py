@@ -9,7 +9,7 @@ def videos_of(train: Sequence[Example]) -> list[Video]:
     """Each training video's steps, from its earliest window on."""
     longest = {window.video: window for window in sorted(train, key=lambda w: -w.step)}
     return [
-        Video(id=id_, task=window.task, steps=[Step(text=text) for text in window.generic])
+        Video(id=id_, task=window.task, steps=[Step(text=text) for text in window.rest])
         for id_, window in sorted(longest.items())
     ]
 

@@ -136,7 +136,8 @@ class DescribeThenPlan(Writer):
 
     def _question(self, query: Query | Worked, state: str) -> Message:
         text = render(self.prompt, task=query.task, state=state, keywords=query.keywords)
-        return Message(parts=[done_prompt(query.done if isinstance(query, Query) else []) + text])
+        before = done_prompt(query.done, query.horizon) if isinstance(query, Query) else ""
+        return Message(parts=[before + text])
 
 
 def _state(reply: Reply | Failure) -> str | Failure:

@@ -92,7 +92,7 @@ class LLMPlanner(Writer):
         return load_examples(self.examples / SHOTS)[: self.shots]
 
     def _question(self, query: Query) -> Message:
-        text = plan_prompt(query.task, query.keywords, self.prompt, query.done)
+        text = plan_prompt(query.task, query.keywords, self.prompt, query.done, query.horizon)
         if self.frames and query.image:
             return Message(parts=[Picture(path=query.image), text])
         return Message(parts=[text])

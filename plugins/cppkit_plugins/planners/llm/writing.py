@@ -110,7 +110,7 @@ class Writer(Component):
             steps = []  # the model's own answer, and no fault of the provider
         else:
             return reply
-        steps = steps[: self._most_steps]
+        steps = steps[: self._most_steps][: query.horizon]
         if self.stop_at_repeat:
             texts = [same_text(step) for step in steps]
             steps = steps[: next((at for at, t in enumerate(texts) if t in texts[:at]), None)]
