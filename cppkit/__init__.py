@@ -40,6 +40,7 @@ from cppkit.protocols import (
     TakesPrefill,
     TakesVideo,
     Trainable,
+    Transcriber,
 )
 from cppkit.records.base import Failure, Record
 from cppkit.records.chat import ChatRequest, Clip, Message, Picture, Reply, Usage
@@ -65,6 +66,7 @@ from cppkit.records.videos import (
     Split,
     Step,
     TailoredStep,
+    Transcript,
     Video,
 )
 from cppkit.registry import Registries, discover, hookimpl
@@ -171,6 +173,8 @@ __all__ = [
     "TakesVideo",
     "Trainable",
     "TrainingPoint",
+    "Transcriber",
+    "Transcript",
     "Usage",
     "Video",
     "build",

@@ -22,7 +22,14 @@ from cppkit.records.plans import (
     Query,
     StepMap,
 )
-from cppkit.records.videos import Annotation, Customization, CustomizeRequest, Extraction, Video
+from cppkit.records.videos import (
+    Annotation,
+    Customization,
+    CustomizeRequest,
+    Extraction,
+    Transcript,
+    Video,
+)
 
 
 @runtime_checkable
@@ -35,6 +42,12 @@ class Dataset(Protocol, metaclass=Slot):
 class Annotator(Protocol, metaclass=Slot):
     def annotate(self, videos: Sequence[Video]) -> Sequence[Annotation | Failure]:
         """Propose timed steps. A task or untimed steps that a video already has are kept."""
+
+
+@runtime_checkable
+class Transcriber(Protocol, metaclass=Slot):
+    def transcribe(self, videos: Sequence[Video]) -> Sequence[Transcript | Failure]:
+        """Give the timed sentences that are spoken in each video's file."""
 
 
 @runtime_checkable

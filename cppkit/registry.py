@@ -78,6 +78,7 @@ class Registries:
         p = protocols
         self.datasets: Registry[p.Dataset] = Registry(self, "datasets", p.Dataset)
         self.annotators: Registry[p.Annotator] = Registry(self, "annotators", p.Annotator)
+        self.transcribers: Registry[p.Transcriber] = Registry(self, "transcribers", p.Transcriber)
         self.extractors: Registry[p.KeywordExtractor] = Registry(
             self, "extractors", p.KeywordExtractor
         )
