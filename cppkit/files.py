@@ -4,9 +4,12 @@ import io
 import json
 import os
 import shutil
+import time
 import uuid
+from bisect import bisect
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -34,11 +37,28 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
         data = path.read_bytes() if kept is None else kept
         return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
     except UnicodeDecodeError:
-        raise InputError(
-            f"{path} is not UTF-8 text.", 'Save it as UTF-8 (in Excel: "CSV UTF-8").'
-        ) from None
+        is_table = path.suffix.lower() in (".csv", ".tsv")
+        how = 'in Excel: "CSV UTF-8"' if is_table else 'in a text editor: "Save as", "Encoding"'
+        raise InputError(f"{path} is not UTF-8 text.", f"Save it as UTF-8 ({how}).") from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.", "Check the path.") from None
+
+
+def names_like(path: Path) -> list[str]:
+    """The names in its folder that differ from it only from its last dot on."""
+    try:
+        changed = path.parent.stat().st_mtime_ns
+        # A change within one tick of the clock would not show in the folder's time.
+        is_settled = time.time_ns() - changed > 50_000_000
+        names = (_names if is_settled else _names.__wrapped__)(path.absolute().parent, changed)
+    except OSError:
+        return []
+    return names[bisect(names, f"{path.stem}.") : bisect(names, f"{path.stem}/")]
+
+
+@lru_cache(maxsize=8)  # or a folder would be listed once for each of its videos
+def _names(folder: Path, changed: int) -> list[str]:
+    return sorted(os.listdir(folder))  # noqa: PTH208 (paths are ten times slower to make)
 
 
 def read_rows(path: Path, record: type[R], limit: int = MAX_TEXT_BYTES) -> list[R]:

@@ -1,6 +1,7 @@
 """Photos, video frames and the timed text beside videos. Pillow and PyAV load on first use."""
 
-from cppkit.media.cues import subtitles
+from cppkit.media.cues import Subtitles, find_subtitles, subtitles, transcript_text
+from cppkit.media.downloads import title_of, video_id
 from cppkit.media.frames import extract_frames, picture, sample_frames
 from cppkit.media.images import jpeg_bytes, open_image
 from cppkit.media.step_lists import find_step_list, read_step_list
@@ -8,9 +9,11 @@ from cppkit.media.times import parse_time
 from cppkit.media.videos import duration, find_videos, is_video
 
 __all__ = [
+    "Subtitles",
     "duration",
     "extract_frames",
     "find_step_list",
+    "find_subtitles",
     "find_videos",
     "is_video",
     "jpeg_bytes",
@@ -20,4 +23,7 @@ __all__ = [
     "read_step_list",
     "sample_frames",
     "subtitles",
+    "title_of",
+    "transcript_text",
+    "video_id",
 ]

@@ -1,6 +1,7 @@
 """Times in a video, as people type them."""
 
 import re
+import unicodedata
 
 _NUMBER = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)"
 _SECONDS = re.compile(rf"{_NUMBER}(?:e[+-]?\d{{1,2}})?")
@@ -16,7 +17,7 @@ _LONGEST = 40
 
 def parse_time(text: str) -> float:
     """The seconds in `83.5`, `83,5`, `1:23`, `00:01:23.500` or `1m23s`; else a ValueError."""
-    value = " ".join(text.lower().split())
+    value = " ".join(unicodedata.normalize("NFKC", text).lower().split())  # full-width signs
     if 0 < len(value) <= _LONGEST:
         if _SECONDS.fullmatch(value):
             return _number(value)

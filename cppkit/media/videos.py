@@ -48,6 +48,12 @@ def duration(video: Path) -> float:
 
 @contextmanager
 def open_video(path: Path) -> Iterator["VideoReader"]:
+    with open_container(path) as container:
+        yield VideoReader(path, container)
+
+
+@contextmanager
+def open_container(path: Path) -> Iterator["InputContainer"]:
     """Whatever FFmpeg finds wrong inside the block becomes an InputError."""
     import av
 
@@ -56,7 +62,7 @@ def open_video(path: Path) -> Iterator["VideoReader"]:
         with av.open(
             str(path.absolute()), container_options=options, metadata_errors="ignore"
         ) as container:
-            yield VideoReader(path, container)
+            yield container
     except av.FFmpegError as error:
         cause = error.strerror if isinstance(error, OSError) else "it is damaged or not a video"
         raise InputError(f"Cannot read the video {path}: {cause}.") from None

@@ -91,7 +91,7 @@ def test_items_may_be_wrapped_or_lack_their_space(tmp_path):
     [
         ("a.srt", SRT.replace("23,000 -->", "23,000 ->"), "line 6: these times"),
         ("a.srt", SRT.replace("00:02:00", "00:01:00"), "line 6: this cue ends before"),
-        ("a.srt", SRT + "\nDrain it\n", "line 9: this text has no times"),
+        ("a.srt", "Boil\nDrain it\n", "line 1: this text has no times"),
         ("a.txt", "0:00 Boil\nSalt\n1:23 Drain", "line 2: .* has no time"),
         ("a.txt", "0:00 Boil\n1:23 Drain\nServe", "line 3: .* has no time"),
         ("a.txt", "0:00 Boil\n1:83 Drain", "line 2: '1:83' is not a time"),

@@ -1,0 +1,168 @@
+"""The steps on lines that have a time: before the title, after it, or in the middle."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import inf
+from pathlib import Path
+
+from cppkit.errors import InputError
+from cppkit.media.times import parse_time
+from cppkit.records.videos import Step
+
+DASHES = "\\-\u2010-\u2015\u2212\uff0d"
+ARROWS = "•·・»>\u2023\u2043\u2190-\u21ff\u25a0-\u25ff\u2794-\u27bf\ufe0f"  # and bullets
+_SIGNS = rf"\s{DASHES}{ARROWS}:|=~,;/\uff1a\uff5c\uff5e\uff0c\u3001\u301c"
+_OPEN, _CLOSE = r"(\[\uff08\u3010", r")\]\uff09\u3011"
+_CLOCK = r"(?<!\d)\d++(?:[:\uff1a]\d++)++(?:[.,]\d++)?"
+_UNITS = r"(?<![\w.,])(?=\d{1,5}[hms])(?:\d++h ?)?(?:\d++m ?)?(?:\d++s)?(?<! )\b"
+_LEADING = re.compile(rf"^(?:[{_SIGNS}]|[.\u3002](?!\d))+")
+_TRAILING = re.compile(rf"(?<![{_SIGNS}])[{_SIGNS}]++$")
+_LEAD_IN = re.compile(r"(?:^| )(?:at|from|@)$")
+_WORD = re.compile(r"[^\W_]")
+_COUNTER = re.compile(r"(?:[^\W\d]{1,10} ?)?\W{0,2}\d{1,3}(?:\W{0,3}|[^\W\d]{1,2})")  # "Part 2"
+
+
+def _times(time: str) -> re.Pattern[str]:
+    to = rf"[{_CLOSE}]?(?:[{_SIGNS}]{{1,7}}| (?:to|until) )[{_OPEN}]?"
+    return re.compile(rf"[{_OPEN}]?(?P<start>{time})(?:{to}(?P<end>{time}))?[{_CLOSE}]?")
+
+
+CLOCKS, UNITS = _times(_CLOCK), _times(_UNITS)
+
+
+@dataclass
+class _Line:
+    before: str
+    times: re.Match[str]
+    after: str
+
+    @property
+    def is_first(self) -> bool:
+        return not _WORD.search(self.before)
+
+    @property
+    def is_last(self) -> bool:
+        return not _WORD.search(self.after)
+
+    @property
+    def is_set_off(self) -> bool:
+        """From words on both sides of it, unlike the ratio in "dilute it 1:10 with water"."""
+        signed = self.before.rstrip() != _trimmed(self.before) or not self.times[0][0].isdigit()
+        return signed or bool(_COUNTER.fullmatch(_trimmed(self.before)))
+
+
+def timed_lines(path: Path, lines: Mapping[int, str]) -> tuple[re.Pattern[str], list[int]]:
+    """How the times are written, and the lines that have one. A plain list has none."""
+    clocked = {n: line for n, text in lines.items() if (line := _split(CLOCKS, text))}
+    placed = [n for n, line in clocked.items() if line.is_first or line.is_last or line.is_set_off]
+    # One step of a plain list may well end in something like a time: "dilute it 1:10".
+    if len(placed) > 1 or any(line.is_first for line in clocked.values()):
+        return CLOCKS, placed
+    count = sum(len(CLOCKS.findall(lines[number])) for number in clocked)
+    if count > 1 and 2 * len(clocked) > len(lines):
+        raise InputError(
+            f"{path}, line {min(clocked)}: {clocked[min(clocked)].times[0]} may be the step's "
+            "time or a part of its text.",
+            "Give each step a line that begins with its time. Write a ratio as 1 to 10.",
+        )
+    # "30s rest" and "Bake 20m" say how long, so these are times only if they rise all through.
+    spelt = {n: line for n, text in lines.items() if (line := _split(UNITS, text))}
+    starts = [parse_time(line.times["start"]) for line in spelt.values()]
+    rising = len(starts) > 1 and starts == sorted(set(starts))
+    is_timed = rising and (starts[0] == 0 or all(line.is_first for line in spelt.values()))
+    return UNITS, list(spelt) if is_timed and len(spelt) >= len(lines) - 1 else []
+
+
+def read_timed_lines(path: Path, form: re.Pattern[str], texts: Mapping[int, str]) -> list[Step]:
+    lines = {n: line for n, text in texts.items() if (line := _split(form, text))}
+    mostly_last = 2 * sum(line.is_last for line in lines.values()) > len(lines)
+    steps: list[Step] = []
+    number = 0
+    try:
+        starts = {}
+        for number, line in lines.items():
+            starts[number] = parse_time(line.times["start"])
+        following = dict(zip(starts, [*list(starts.values())[1:], inf], strict=True))
+        ends = _ends_behind_titles(lines, starts, following)
+        for number, line in lines.items():
+            if ends:
+                title, end = ends[number]
+                steps.append(Step(text=title, start=starts[number], end=end))
+            else:
+                steps += _steps_on(line, form, following[number], mostly_last)
+    except ValueError as error:
+        raise InputError(f"{path}, line {number}: {error}.") from None
+    return steps
+
+
+def _split(form: re.Pattern[str], text: str) -> _Line | None:
+    """At the time that begins the line, else at the one that ends it, else at the first."""
+    found = list(form.finditer(text))
+    lines = [_Line(text[: m.start()], m, text[m.end() :]) for m in found[:1] + found[-1:]]
+    if not lines:
+        return None
+    first, last = lines
+    is_counted = _COUNTER.fullmatch(_trimmed(first.before))
+    return last if last.is_last and not (first.is_first or is_counted) else first
+
+
+def _steps_on(
+    line: _Line, form: re.Pattern[str], following: float, mostly_last: bool
+) -> list[Step]:
+    start = parse_time(line.times["start"])
+    end = parse_time(line.times["end"]) if line.times["end"] else None
+    if end is not None and end < start:
+        raise ValueError("this step ends before it starts")
+    before = "" if line.is_first else _trimmed(_LEAD_IN.sub("", _trimmed(line.before)))
+    after = "" if line.is_last else line.after
+    if after and _COUNTER.fullmatch(before):
+        before = ""
+    for other in form.finditer(before):
+        if not mostly_last or re.match(r" ?[/|,;]| [A-Z]", before[other.end() :]):
+            raise _two_times(other)
+    rest: list[Step] = []
+    for other in form.finditer(after):
+        inner = _Line(after[: other.start()], other, after[other.end() :])
+        if not inner.is_last and _is_between(other["start"], start, following):
+            if _trimmed(inner.after)[0].islower() and not re.search(r"[/|;•] ?$", inner.before):
+                raise _two_times(other)
+            rest = _steps_on(_Line("", other, inner.after), form, following, mostly_last)
+            after = inner.before
+            break
+    if not (text := ": ".join(filter(None, (before, _trimmed(after))))):
+        raise ValueError("this time has no step")
+    return [Step(text=text, start=start, end=end), *rest]
+
+
+def _ends_behind_titles(
+    lines: Mapping[int, _Line], starts: Mapping[int, float], following: Mapping[int, float]
+) -> dict[int, tuple[str, float]]:
+    """Each title and end, if all lines are like `0:00 Boil the water 0:12`."""
+    ends = {}
+    for number, line in lines.items():
+        tail = _split(CLOCKS, line.after)
+        if not (tail and line.is_first and tail.is_last and not tail.is_first):
+            return {}
+        if not _is_between(tail.times["start"], starts[number], following[number] + 1):
+            return {}
+        ends[number] = _trimmed(tail.before), parse_time(tail.times["start"])
+    return ends if len(ends) > 1 else {}
+
+
+def _is_between(time: str, first: float, last: float) -> bool:
+    try:
+        return first < parse_time(time) < last
+    except ValueError:
+        return False
+
+
+def _two_times(other: re.Match[str]) -> ValueError:
+    return ValueError(
+        f"{other['start']} may begin another step or be a part of the text; give each step a "
+        "line of its own, and write a ratio as 1 to 10"
+    )
+
+
+def _trimmed(text: str) -> str:
+    return _TRAILING.sub("", _LEADING.sub("", text))

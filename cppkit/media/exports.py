@@ -1,0 +1,181 @@
+"""Steps as tools export them: rows of cells (ELAN, Audacity, VIA), or a muxer's chapter file."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from statistics import median
+
+from cppkit.errors import InputError
+from cppkit.media.times import parse_time
+from cppkit.records.videos import Step
+
+_Rows = dict[int, list[str]]  # by line
+_OGM = re.compile(r"(?im)^CHAPTER(\d+)=(.*)\s+CHAPTER\1NAME=(.*)")
+_SECONDS_IN_FRONT = re.compile(
+    r"(?m)^[ \[(]*+(\d++(?:[.,]\d++)?)(?: ?s)?(?: ++| ?[-\N{EN DASH}] ?)(\d++(?:[.,]\d++)?)"
+    r"(?: ?s)?[\]):]*+ ++(?:- )?"
+)
+_START = re.compile(r"(?i)\b(start|begin|onset|from|in)\b")
+_END = re.compile(r"(?i)\b(end|stop|offset|to|out)\b")
+_LENGTH = re.compile(r"(?i)\b(duration|length)\b")
+_TEXT = re.compile(r"(?i)\b(step|label|text|annotation|title|name|description|metadata)\b")
+_OTHER_UNIT = re.compile(r"(?i)(?<!\.)\b(ms|msec|milli\w+|frames?|min|minutes)\b")
+_SAME = 0.002  # seconds; one time in two notations
+_LONGEST_STEP = 1000  # seconds; whole numbers that lie further apart are milliseconds
+
+
+def read_export(path: Path, text: str) -> list[Step] | None:
+    """None if the text is no export."""
+    if text.startswith(";FFMETADATA"):
+        return _ffmetadata(text)
+    if chapters := list(_OGM.finditer(text)):
+        rows = {text.count("\n", 0, m.start()) + 1: [m[2], m[3]] for m in chapters[:1000]}
+        return [
+            _step(path, number, time, "", name.strip()) for number, (time, name) in rows.items()
+        ]
+    if re.match(r'\s*(\[\s*)?(\{\s*"|<\?xml)', text):
+        raise InputError(
+            f"{path}, line 1: this is JSON or XML, and no list of steps.",
+            "Export the steps as tab-delimited text or CSV.",
+        )
+    # VIA has its header in a comment, and both times in one cell.
+    text = text.replace("# CSV_HEADER = ", "").replace("temporal_coordinates", "start,end")
+    text = re.sub(r'"\[([\d.]++), ?([\d.]++)\]"', r"\1,\2", text)
+    for delimiter, source in (*((d, text) for d in "\t;,"), ("\t", _tabbed(text))):
+        rows = _rows(source, delimiter)
+        timed = {number: row for number, row in rows.items() if _has_times(row, delimiter)}
+        if timed and 2 * len(timed) >= len(rows) and (steps := _steps(path, rows, timed)):
+            return steps
+    return None
+
+
+def _tabbed(text: str) -> str:
+    """An editor or a chat window may have turned the tabs into spaces."""
+    spaced, count = _SECONDS_IN_FRONT.subn(r"\1\t\2\t", text)
+    return spaced if count > 1 else re.sub(r" {2,}", "\t", text)
+
+
+def _rows(text: str, delimiter: str) -> _Rows:
+    rows = {}
+    for number, line in enumerate(text.split("\n"), 1):
+        # Audacity puts a label's frequencies on a line that begins with a backslash.
+        if line.strip(f' "{delimiter}') and not re.match(r'\\|"?#(?!\d|\t|,)|```', line):
+            with suppress(csv.Error):
+                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+                rows[number] = [cell.strip() for cell in cells]
+    return rows
+
+
+def _seconds(cell: str) -> float | None:
+    with suppress(ValueError):
+        return parse_time(cell)
+    return None
+
+
+def _has_times(row: list[str], delimiter: str) -> bool:
+    """A clock and a title alone are a chapter, and a comma may be a part of any sentence."""
+    times = [cell for cell in row if _seconds(cell) is not None]
+    return len(row) > 1 and len(times) > (delimiter != "\t" or ":" in "".join(times))
+
+
+def _steps(path: Path, rows: _Rows, timed: _Rows) -> list[Step] | None:
+    first = min(timed)
+    header = next((rows[n] for n in reversed(rows) if n < first and len(rows[n]) > 1), [])
+    body = {number: row for number, row in rows.items() if number >= first and row != header}
+    width = max(map(len, body.values()))
+    columns = [[(row[at:] or [""])[0] for row in timed.values()] for at in range(width)]
+    headings = [heading.replace("_", " ") for heading in header] + [""] * width
+    start, end = _time_columns(columns, headings)
+    if start is None:
+        return None
+    words = [at for at in range(width) if any(c and _seconds(c) is None for c in columns[at])]
+    if not words:
+        raise InputError(f"{path}, line {first}: this time has no step.")
+    named = [at for at in words if _TEXT.search(headings[at])]
+    text = max(named or words, key=lambda at: (len(set(columns[at])), at > start, -at))
+    for at in (at for at in words if at < start and at != text):
+        kinds = list(dict.fromkeys(columns[at]))
+        # ELAN begins a row with its tier, and VIA names the file. An id differs on every row.
+        is_group = (at == 0 and not header) or re.search(r"(?i)tier|file|video", headings[at])
+        if is_group and len(kinds) > 1:
+            raise InputError(
+                f"{path}, line {list(timed)[columns[at].index(kinds[1])]}: this row is of "
+                f"{kinds[1]!r}, and line {first} of {kinds[0]!r}.",
+                "Export only the tier with the steps, for one video.",
+            )
+    steps = []
+    for number, row in body.items():
+        cells = row + [""] * width
+        until = "" if end is None else cells[end]
+        steps.append(_step(path, number, cells[start], until, _label(cells[text])))
+    lengths = [(step.end or 0) - (step.start or 0) for step in steps if step.end]
+    is_whole = all(cell.isdigit() for cell in columns[start])
+    if _OTHER_UNIT.search(headings[start]) or (
+        is_whole and median(lengths or [0]) >= _LONGEST_STEP
+    ):
+        raise InputError(
+            f"{path}, line {first}: these times seem not to be in seconds.",
+            "Export them as seconds, or as hh:mm:ss.ms.",
+        )
+    return steps
+
+
+def _time_columns(
+    columns: Sequence[list[str]], headings: list[str]
+) -> tuple[int | None, int | None]:
+    """By their headings; else the first column of times, and the next that lies after it."""
+    times = {}
+    for at, cells in enumerate(columns):
+        values = [value for cell in cells if (value := _seconds(cell)) is not None]
+        counts = cells == [str(n) for n in range(1, len(cells) + 1)] and at == 0
+        if 2 * len(values) >= len(cells) and not counts and not _LENGTH.search(headings[at]):
+            times[at] = values
+    by_unit = sorted(times, key=lambda at: bool(_OTHER_UNIT.search(headings[at])))
+    start = next((at for at in by_unit if _START.search(headings[at])), None)
+    if start is not None:
+        return start, next((at for at in by_unit if _END.search(headings[at])), None)
+    if not times:
+        return None, None
+    start = min(times)
+    for at, values in times.items():
+        pairs = list(zip(times[start], values, strict=False))
+        # ELAN can write each time as a clock, in seconds and in milliseconds, side by side.
+        if not any(all(abs(b / unit - a) < _SAME for a, b in pairs) for unit in (1, 1000)):
+            return start, at if 2 * sum(b >= a for a, b in pairs) >= len(pairs) else None
+    # Amounts and lengths of time stand in columns too, but only starts keep rising.
+    is_rising = len(times[start]) > 1 and times[start] == sorted(set(times[start]))
+    return (start if len(times) > 1 or is_rising else None), None
+
+
+def _label(cell: str) -> str:
+    """VIA keeps a segment's labels in a JSON object."""
+    with suppress(ValueError, AttributeError, RecursionError):
+        return ", ".join(map(str, json.loads(cell).values()))
+    return " ".join(cell.split())
+
+
+def _step(path: Path, number: int, start: str, end: str, text: str) -> Step:
+    try:
+        first, last = parse_time(start), parse_time(end or start)
+        if last < first:
+            raise ValueError("this step ends before it starts")
+        if not text:
+            raise ValueError("this time has no step")
+    except ValueError as error:
+        raise InputError(f"{path}, line {number}: {error}.") from None
+    return Step(text=text, start=first, end=last if last > first else None)
+
+
+def _ffmetadata(text: str) -> list[Step]:
+    import av
+
+    with av.open(io.BytesIO(text.encode()), "r", format="ffmetadata") as container:
+        return [
+            Step(text=title, start=float(c["start"] * tick), end=float(c["end"] * tick))
+            for c in container.chapters()
+            if (title := c["metadata"].get("title")) and (tick := c["time_base"])
+        ]
