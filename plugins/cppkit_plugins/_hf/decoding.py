@@ -118,6 +118,9 @@ class Decoder:
         capacity = used + sum(row.reserved for row in rows) + 16  # a Replay rounds up
         if kept and rows[0].shared:
             return kept[1].extract(rows[0].slots[: rows[0].shared], capacity)
+        return self._empty_cache(capacity)
+
+    def _empty_cache(self, capacity: int) -> SharedCache:
         return SharedCache(capacity)
 
     def _read(self, cache: SharedCache, rows: list[BatchRow]) -> torch.Tensor:
