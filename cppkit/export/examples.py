@@ -90,7 +90,10 @@ def _chat(example: Example, frames: Mapping[Path, str], trainer: str) -> dict[st
     images = [frames[example.image]] if example.image else []
     # TRL puts in the image's place-holder itself.
     place = "<image>" * len(images) if trainer == "llama-factory" else ""
-    prompt = _TOKEN.sub("< ", plan_prompt(example.task, example.keywords))
+    request = plan_prompt(
+        example.task, example.keywords, done=example.done, horizon=example.horizon
+    )
+    prompt = _TOKEN.sub("< ", request)
     messages = [
         {"role": "user", "content": place + prompt},
         {"role": "assistant", "content": _TOKEN.sub("< ", format_plan(example.customized))},

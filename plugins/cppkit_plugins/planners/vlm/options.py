@@ -61,6 +61,8 @@ class Training(Options):
     """Train only this many of the language model's top layers."""
     projector: bool = True
     """Train the projector. Without it, the backward pass stops below the trained `layers`."""
+    frameless: bool = False
+    """Also learn the whole plan of each training video that has no frames, from its text alone."""
     max_length: int | None = Field(default=None, ge=1)
     """Examples of more tokens are left out, never cut. The default is the model's own limit."""
     validate_every: int | None = Field(default=None, ge=1)

@@ -25,6 +25,10 @@ class VLM(Settings):
     def batch_hint(self) -> int:
         return 64 * world_size()
 
+    @property
+    def learns_from_text(self) -> bool:
+        return bool(self.train and self.train.frameless)
+
     def plan(self, queries: Sequence[Query]) -> list[Plan | Failure]:
         return self._on_all_ranks(self.plan_share, queries)
 

@@ -39,7 +39,7 @@ class Preprocessor:
         self._added: dict[tuple[int, int], int] = {}
 
     def sample(self, query: Query, *plans: Sequence[str], label_wins: bool = True) -> Sample:
-        request = plan_prompt(query.task, query.keywords, self._template, done=query.done)
+        request = plan_prompt(query.task, query.keywords, self._template, query.done, query.horizon)
         request = escape_tokens(request, self._tokenizer)
         parts = [{"type": "image"}] * bool(query.image) + [{"type": "text", "text": request}]
         text = self._processor.apply_chat_template(
