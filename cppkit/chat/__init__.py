@@ -1,8 +1,19 @@
 """What chat models and their users share: the reply cache, hooks, and asking until it parses."""
 
-from cppkit.chat.asking import ask
+from cppkit.chat.asking import ask, is_worth_asking_again
 from cppkit.chat.cache import CachedChat, ReplyCache
 from cppkit.chat.hooks import Reader, complete
 from cppkit.chat.replies import ends_json, find_json
+from cppkit.records.chat import BlockedPrompt
 
-__all__ = ["CachedChat", "Reader", "ReplyCache", "ask", "complete", "ends_json", "find_json"]
+__all__ = [
+    "BlockedPrompt",
+    "CachedChat",
+    "Reader",
+    "ReplyCache",
+    "ask",
+    "complete",
+    "ends_json",
+    "find_json",
+    "is_worth_asking_again",
+]

@@ -10,7 +10,8 @@ from cppkit.chat.cache import FollowUp
 from cppkit.chat.hooks import complete
 from cppkit.protocols import ChatModel
 from cppkit.records.base import Failure
-from cppkit.records.chat import ChatRequest, Message, Reply
+from cppkit.records.chat import BlockedPrompt, ChatRequest, Message, Reply
+from cppkit.text.thinking import without_thinking
 
 T = TypeVar("T")
 # A filter that blocks a reply often passes the next one. A refusal is the model's answer.
@@ -39,9 +40,13 @@ def ask(
         for index, reply in zip(list(pending), complete(chat, batch), strict=True):
             request = pending.pop(index)
             results[index] = result = _parsed(parse, index, reply)
-            if isinstance(result, Failure) and result.kind in _WORTH_ASKING_AGAIN:
+            if isinstance(result, Failure) and is_worth_asking_again(result):
                 pending[index] = _follow_up(request, result)
     return results
+
+
+def is_worth_asking_again(failure: Failure) -> bool:
+    return failure.kind in _WORTH_ASKING_AGAIN and not isinstance(failure, BlockedPrompt)
 
 
 def _parsed(parse: Callable[[int, Reply], T], index: int, reply: Reply | Failure) -> T | Failure:
@@ -58,14 +63,16 @@ def _parsed(parse: Callable[[int, Reply], T], index: int, reply: Reply | Failure
 
 
 def _parses(parse: Callable[[int, Reply], object], index: int, text: str) -> bool:
-    return not isinstance(_parsed(parse, index, Reply(text=text, model="")), Failure)
+    return not isinstance(
+        _parsed(parse, index, Reply(text=without_thinking(text).strip(), model="")), Failure
+    )
 
 
 def _follow_up(last: ChatRequest, failure: Failure) -> FollowUp:
     first = last.first if isinstance(last, FollowUp) else last
     fields: dict[str, Any] = dict(last, first=first)
     if failure.kind == "cut-off":
-        fields["max_tokens"] = 2 * first.max_tokens
+        fields["max_tokens"] = 2 * last.max_tokens
     elif failure.partial:
         why = failure.message.removesuffix(".")
         correction = f"That reply cannot be used: {why}. Give the whole answer again."

@@ -1,5 +1,6 @@
 """Chat replies, kept across runs so that nothing is paid for twice."""
 
+import errno
 import sqlite3
 import threading
 import weakref
@@ -11,6 +12,7 @@ from itertools import chain
 
 from filelock import FileLock
 
+from cppkit.chat.hooks import ending
 from cppkit.component.base import Component
 from cppkit.component.fingerprint import digest, fingerprint_keys
 from cppkit.errors import CppkitError
@@ -22,6 +24,7 @@ FORMAT = 1
 _SET_UP = f"""PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, model TEXT, text TEXT);
 PRAGMA user_version = {FORMAT};"""
+_LOOK_UP = "SELECT key, model, text FROM replies WHERE key BETWEEN ?1 AND ?1 || ':~'"
 
 
 class CachedChat(Component):
@@ -57,7 +60,19 @@ class CachedChat(Component):
 
         if missing:  # so that a rerun needs no key, no weights and no slow import
             self.answer([distinct[key] for key in missing], deliver)
-        return [results[key] for key in keys]
+        found = [results[key] for key in keys]
+        # Requests that differ in `stop` alone share a reply only if both would end it there.
+        apart = {
+            at: request
+            for at, (request, key, result) in enumerate(zip(requests, keys, found, strict=True))
+            if request.stop is not distinct[key].stop
+            and ending(request, text := _text(result)) != ending(distinct[key], text)
+        }
+        for at, result in zip(
+            apart, self.complete([*apart.values()]) if apart else [], strict=True
+        ):
+            found[at] = result
+        return found
 
     def estimate(self, request: ChatRequest) -> tuple[str, Usage]:
         usage = Usage() if self._cache.get(request) else self.expected_usage(request)
@@ -104,19 +119,21 @@ class ReplyCache:
         key = key or self.key(request)
         for each in chain([key], self._former_keys(request)):
             with self._guarded():
-                query = "SELECT model, text FROM replies WHERE key = ?"
-                row = self._database.execute(query, [each]).fetchone()
-            if row and (request.accept is None or request.accept(row[1])):
-                reply = Reply(model=row[0], text=row[1])
-                if each != key:  # an old key lasts only until its plugin changes
-                    self.put(request, reply, key)
-                return reply
+                rows = self._database.execute(_LOOK_UP, [each]).fetchall()
+            for stored, model, text in rows:
+                # Earlier releases did not note where a reply was ended.
+                is_ours = stored == each or stored == _row_key(each, request, text)
+                if is_ours and (request.accept is None or request.accept(text)):
+                    reply = Reply(model=model, text=text)
+                    if each != key:  # an old key lasts only until its plugin changes
+                        self.put(request, reply, key)
+                    return reply
         return None
 
     def put(self, request: ChatRequest, reply: Reply, key: str | None = None) -> None:
         """Keep a reply, unless the request does not accept it."""
         if request.accept is None or request.accept(reply.text):
-            row = [key or self.key(request), reply.model, reply.text]
+            row = [_row_key(key or self.key(request), request, reply.text), reply.model, reply.text]
             with self._guarded():
                 self._database.execute("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)", row)
 
@@ -134,7 +151,7 @@ class ReplyCache:
         except (sqlite3.Error, OSError) as error:
             raise CppkitError(
                 f"The reply cache {self._path} cannot be used: {error}.",
-                "Free some disk space, or point CPPKIT_CACHE at another folder.",
+                f"{_remedy(error)}, or point CPPKIT_CACHE at another folder.",
             ) from None
 
 
@@ -142,3 +159,25 @@ def _key(fingerprint: str, request: ChatRequest) -> str:
     first = request.first if isinstance(request, FollowUp) else request
     # A reply that a hook ended early is no answer to a request for the whole of it.
     return digest(fingerprint, first, *(["stopped"] if first.stop else []))
+
+
+def _row_key(key: str, request: ChatRequest, text: str) -> str:
+    return f"{key}:{ending(request, text)}" if request.stop else key
+
+
+def _text(result: Reply | Failure) -> str:
+    return result.text if isinstance(result, Reply) else result.partial
+
+
+def _remedy(error: sqlite3.Error | OSError) -> str:
+    if isinstance(error, OSError):
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        return "Free some disk space" if is_full else "Check the folder and its rights"
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF  # unset for text that is not UTF-8
+    if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+        return "Free some disk space"
+    if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+        return "Close the program that has it locked"
+    if code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM):
+        return "Check the folder and its rights"
+    return "It is damaged. Delete it (run folders keep their results)"

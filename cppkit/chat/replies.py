@@ -4,6 +4,8 @@ import json
 import re
 from typing import Any
 
+from cppkit.text.thinking import without_thinking
+
 _OPENING = re.compile(r"[\[{]")
 _DECODER = json.JSONDecoder(strict=False)  # models leave line breaks in strings
 
@@ -13,7 +15,7 @@ def find_json(text: str) -> Any:
 
     Of several the longest is taken, since a remark may hold a "[1]" of its own.
     """
-    text = text.rpartition("</think>")[2]
+    text = without_thinking(text)
     found, longest, why = None, 0, "it holds no JSON"
     position = 0
     while opening := _OPENING.search(text, position):

@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field
 
-from cppkit.records.base import Record
+from cppkit.records.base import Failure, FailureKind, Record
 
 
 class Picture(Record):
@@ -36,7 +36,7 @@ class ChatRequest(Record):
     # A model that `takes_prefill` goes on from this text, and its reply begins with it.
     prefill: str = ""
 
-    # The hooks below each get the reply so far. The cache notes only whether there is a `stop`.
+    # The hooks below each get the reply so far. The cache notes where `stop` ends a reply.
     # Only a reply that `accept` takes is cached.
     accept: Callable[[str], bool] | None = Field(default=None, exclude=True)
     # A model that `takes_stop` ends the reply once `stop` says so.
@@ -55,6 +55,12 @@ class ChatRequest(Record):
 class Reply(Record):
     text: str
     model: str
+
+
+class BlockedPrompt(Failure):
+    """A filter turned down the request itself, so asking again is no use."""
+
+    kind: FailureKind = "blocked"
 
 
 class Usage(Record):

@@ -11,6 +11,7 @@ from cppkit.text.plans import (
     repeats,
 )
 from cppkit.text.prompts import PLAN_PROMPT, done_prompt, plan_prompt, render
+from cppkit.text.thinking import ends_in_thought, without_thinking
 
 __all__ = [
     "PLAN_PROMPT",
@@ -20,6 +21,7 @@ __all__ = [
     "content_stems",
     "cut_off_steps",
     "done_prompt",
+    "ends_in_thought",
     "finished_steps",
     "format_plan",
     "mentions",
@@ -29,5 +31,6 @@ __all__ = [
     "repeats",
     "same_text",
     "stems",
+    "without_thinking",
     "words",
 ]

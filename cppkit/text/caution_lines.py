@@ -4,7 +4,8 @@ import re
 
 from cppkit.text.json_plans import json_steps
 from cppkit.text.plan_lines import read_line
-from cppkit.text.plans import answer_in, parse_plan
+from cppkit.text.plans import MAX_CHARACTERS, parse_plan
+from cppkit.text.thinking import without_thinking
 
 MAX_CAUTIONS = 10
 _TITLE = r"(?:\w+ ){0,2}(?:notes?|warnings?|cautions?|safety|important|allerg\w+)(?: \w+)?"
@@ -21,7 +22,7 @@ _JSON_FIELD = re.compile(
 
 def cautions(text: str) -> list[str]:
     """Lines outside the steps that warn, or stand under a title such as "Note". In English."""
-    answer, steps = answer_in(text), "\n".join(parse_plan(text))
+    answer, steps = without_thinking(text)[:MAX_CHARACTERS], "\n".join(parse_plan(text))
     if json_steps(answer) is not None:
         fields = _JSON_FIELD.findall(answer)
         found = [each for field in fields for each in re.findall(r'"((?:[^"\\]|\\.)+)"', field)]

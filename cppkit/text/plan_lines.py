@@ -1,19 +1,30 @@
 """What one line of a written plan is: its marker, its depth and its text."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from typing import Literal
 
+_WORDS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+_NUMERAL = r"(?:\d{1,3}|[一二三四五六七八九十]{1,3})"
+CIRCLED = r"[\u2460-\u249b\u2776-\u2793\u3251-\u325f]"
+STEP_WORD = r"(?:step|paso|passo|[ée]tape|schritt|stap|krok|шаг|步骤|步驟|ステップ|手順|工程|단계)"
 _NUMBER = re.compile(
-    r"""(?:
-        (?P<word>step\ ?\#?)(?:\d{1,3}|one|two|three|four|five|six|seven|eight|nine|ten)
-            (?:\ ?[.:)\u2013\u2014-]|\ |$)
-      | [(\[]\d{1,3}[)\]]
-      | \d{1,3}(?:[.):\u3001](?!\d)|\ ?[\u2013\u2014-]\ (?!\d)|\ufe0f?\u20e3)  # not "1.5 cups"
+    rf"""(?:
+        (?P<word>
+            [\[【]?{STEP_WORD}\ ?\#?(?:{_NUMERAL}|{CIRCLED}|{"|".join(_WORDS)})(?![a-z\d])
+          | 第\ ?{_NUMERAL}\ ?步 | \d{{1,3}}단계
+        )(?:\ ?[.:)\]】\u2013\u2014\uff0c\uff0e\uff1a、-])?
+      | [(\[【\uff08]{_NUMERAL}[)\]】\uff09]
+      | {CIRCLED}[.\uff0e、]? | \U0001f51f
+      | {_NUMERAL}[、)\uff09]
+      | {_NUMERAL}(?:[.:\uff0e\uff1a](?!\d)|\ ?[\u2013\u2014-]\ (?!\d))  # not "1.5 cups"
+      | \d\ufe0f?\u20e3
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
-_BULLET = re.compile(r"[-*+\u2013\u2014](?: |$)(?:\[[ xX]\] )?|[•◦▪●·‣☐✓✅]")
+_BULLET = re.compile(r"[-*+\u2013\u2014](?: |$)(?:\[[ xX]\] )?|[•◦▪●·‣☐✓✅・]")
+_EMOJI = re.compile(r"[\u2190-\u23ff\u25a0-\u2775\u2794-\u2bff\U0001f000-\U0001faff\ufe0f\u200d ]*")
 _SUB_ITEM = re.compile(r"\(?(?:[a-h]|i{1,3}|iv)[.)] |\d{1,2}(?:\.\d{1,2}\.? (?=[A-Z])|[a-h][.)] )")
 _EMPHASIS = re.compile(r"\*\*|__|`|(?<![\w*])\*(?=[^\s\d])|(?<=[^\s\d])\*(?![\w*])")
 
@@ -26,32 +37,57 @@ class Line:
     style: tuple[bool, bool]  # a heading, and the word "step": what sets a list's levels apart
     is_title: bool  # it announces what follows
     is_labelled: bool  # it begins in bold, as "**Whisk:** beat the eggs" does
+    number: int  # 0 where it has none
+    rank: int  # of a title: a heading's level, 7 in bold, and else 8
+
+    @property
+    def words(self) -> str:
+        """The text without the emoji and punctuation around it."""
+        return re.sub(r"^[\W_]+|(?<![\W_])[^\w)]+$", "", self.text)
 
 
 def read_line(line: str) -> Line:
     raw = line.strip()
     indent = len(line[: len(line) - len(line.lstrip())].expandtabs(4))
-    is_heading = raw.startswith("#")
+    level = len(raw) - len(raw.lstrip("#"))
     raw = " ".join(raw.lstrip("#>").split())
     if raw.startswith("|"):
         raw = _table_row(raw)
     bullet = _BULLET.match(raw)
     raw = raw[bullet.end() :].strip() if bullet else raw
     text = _EMPHASIS.sub("", raw).strip()
-    number = _NUMBER.match(text)
+    emoji = _EMOJI.match(text)
+    number = _NUMBER.match(text) or _NUMBER.match(text, emoji.end() if emoji else 0)
     sub_item = None if number else _SUB_ITEM.match(text)
     if marker := number or sub_item:
         text = text[marker.end() :].strip()
-    is_bold = raw.removesuffix(":").endswith("**") and raw.count("**") == 2
-    is_bold = is_bold and not any(map(str.isalpha, raw.partition("**")[0]))
+    before, *bold = raw.split("**")
+    is_bold = len(bold) == 2 and not any(map(str.isalpha, before)) and "." not in bold[1]
+    is_bold = is_bold and not any(map(str.isalnum, bold[1]))
+    is_title = level > 0 or is_bold or text.endswith((":", "\uff1a")) or not text
+    if is_title and bullet and bullet[0] in "✓✅":  # it adorns the title
+        bullet = None
     return Line(
         kind="number" if number else "sub-item" if sub_item else "bullet" if bullet else "plain",
         text=text,
         indent=indent,
-        style=(is_heading, bool(number and number["word"])),
-        is_title=is_heading or is_bold or text.endswith(":") or not text,
+        style=(level > 0, bool(number and number["word"])),
+        is_title=is_title,
         is_labelled=raw.startswith("**"),
+        number=value_of(number[0]) if number else 0,
+        rank=level or (7 if is_bold else 8),
     )
+
+
+def value_of(marker: str) -> int:
+    """The number in a list's marker, in digits, words, circles or Chinese numerals."""
+    if digits := re.search(r"\d+", marker):
+        return int(digits[0])
+    values = [int(value) for each in marker if (value := unicodedata.numeric(each, 0))]
+    if 10 in values[1:]:  # 二十一 is two tens and one
+        return values[0] * 10 + sum(values[2:])
+    spelt = (number for number, word in enumerate(_WORDS, 1) if word in marker.lower())
+    return sum(values) or next(spelt, 10)
 
 
 def _table_row(row: str) -> str:

@@ -8,6 +8,7 @@ from cppkit.records.videos import MAX_STEPS
 from cppkit.text.json_plans import json_steps
 from cppkit.text.keywords import same_text
 from cppkit.text.listed_plans import listed_steps
+from cppkit.text.thinking import answer_in, ends_in_thought
 
 MAX_CHARACTERS = 1000 * MAX_STEPS
 
@@ -20,19 +21,14 @@ def parse_plan(text: str) -> list[str]:
     """The steps in a model's reply, at most `MAX_STEPS`. A reply with no plan has none.
 
     It reads numbers, bullets, headings, tables, JSON, plain lines and a plan on one line. Nested
-    detail joins its step. Thinking, a preamble, lists of ingredients or tips, and a closing
+    detail joins its step. Thinking, a preamble, lists that stand beside the steps, and a closing
     remark are left out.
     """
-    answer = answer_in(text)
+    answer = "" if ends_in_thought(text) else answer_in(text)[:MAX_CHARACTERS]
     steps = json_steps(answer)
     if steps is None:
         steps = listed_steps(answer)
     return [" ".join(step.split()) for step in steps if any(map(str.isalnum, step))][:MAX_STEPS]
-
-
-def answer_in(text: str) -> str:
-    """A reply without its thinking."""
-    return text.rpartition("</think>")[2].partition("<think>")[0][:MAX_CHARACTERS]
 
 
 def finished_steps(text: str) -> list[str]:
@@ -41,8 +37,10 @@ def finished_steps(text: str) -> list[str]:
 
 
 def cut_off_steps(text: str) -> list[str]:
-    """The whole steps of a reply that ran into its token limit."""
-    if json_steps(text):
+    """The whole steps of a reply that ran into its token limit. A thought has none."""
+    if ends_in_thought(text, cut_off=True):
+        return []
+    if json_steps(answer_in(text)):
         return parse_plan(text)
     return finished_steps(text) or parse_plan(text)[:-1]
 
@@ -68,4 +66,4 @@ def announcer() -> Callable[[str], None]:
 
 @lru_cache(maxsize=256)  # the hooks ask after every token, and the answer changes once a line
 def _parsed(text: str) -> tuple[str, ...]:
-    return tuple(parse_plan(text))
+    return () if ends_in_thought(text, cut_off=True) else tuple(parse_plan(text))

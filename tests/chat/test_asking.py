@@ -1,7 +1,7 @@
 import pytest
 
 from cppkit import ChatRequest, Failure, Message
-from cppkit.chat import ReplyCache, ask
+from cppkit.chat import BlockedPrompt, ReplyCache, ask
 from cppkit.testing import FakeChat
 
 QUESTION = ChatRequest(messages=[Message(parts=["How many eggs?"])], max_tokens=10)
@@ -63,10 +63,22 @@ def test_a_rejected_reply_is_not_kept():
     assert ReplyCache("model").get(QUESTION) is None
 
 
-def test_a_cut_off_reply_gets_twice_the_room_and_no_more():
+def test_a_cut_off_reply_gets_twice_the_room_each_time():
     chat = FakeChat(replies=[Failure(kind="cut-off", message="", partial="1")])
-    ask(chat, [QUESTION], number)
-    assert [request.max_tokens for request in chat.requests] == [10, 20, 20]
+    ask(chat, [QUESTION], number, attempts=4)
+    assert [request.max_tokens for request in chat.requests] == [10, 20, 40, 80]
+
+
+def test_a_blocked_prompt_is_sent_once():
+    chat = FakeChat(replies=[BlockedPrompt(message="SAFETY")])
+    [failure] = ask(chat, [QUESTION], number)
+    assert (failure.kind, failure.message, len(chat.requests)) == ("blocked", "SAFETY", 1)
+
+
+def test_a_reply_is_read_without_its_thinking_and_a_thought_alone_gets_more_room():
+    chat = FakeChat(replies=["[THINK]2", "[THINK]2[/THINK]\n3"])
+    assert ask(chat, [QUESTION], number) == [3]
+    assert [request.max_tokens for request in chat.requests] == [10, 20]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from pydantic import PrivateAttr
 
 from cppkit import ChatRequest, CppkitError, Failure, Message, Picture, Reply, Usage
-from cppkit.chat import CachedChat, ReplyCache
+from cppkit.chat import CachedChat, Reader, ReplyCache
 from cppkit.chat import cache as cache_module
 from cppkit.files import cache_dir
 
@@ -35,11 +35,23 @@ def test_a_picture_counts_by_its_content(tmp_path):
     assert cache.get(request(Picture(path=tmp_path / "c"))) is None
 
 
-def test_a_damaged_cache_is_named():
-    cache_dir().mkdir()
-    (cache_dir() / "replies.sqlite").write_text("not a database" * 100)
-    with pytest.raises(CppkitError, match=r"replies\.sqlite cannot be used"):
-        ReplyCache("one")
+@pytest.mark.parametrize("start", [0, 4096])
+def test_a_damaged_cache_is_called_so(start):
+    ReplyCache("one").put(request("What?"), REPLY)
+    with (cache_dir() / "replies.sqlite").open("r+b") as file:
+        file.seek(start)
+        file.write(b"not a database" * 1000)
+    with pytest.raises(CppkitError, match=r"replies\.sqlite cannot be used") as raised:
+        ReplyCache("one").get(request("What?"))
+    assert "damaged. Delete it" in raised.value.hint
+    assert "disk space" not in raised.value.hint
+
+
+def test_a_full_disk_is_not_called_damage():
+    cache = ReplyCache("one")
+    cache._database.execute("PRAGMA max_page_count = 1")
+    with pytest.raises(CppkitError, match="disk space"):
+        cache.put(request("What?"), Reply(text="Eggs" * 10_000, model="m"))
 
 
 def test_a_newer_cache_is_left_alone():
@@ -56,6 +68,44 @@ def test_a_reply_that_was_ended_early_is_not_given_for_the_whole():
     cache = ReplyCache("model")
     cache.put(early, Reply(text="Pear\n", model="model"))
     assert (cache.get(early).text, cache.get(whole)) == ("Pear\n", None)
+
+
+class Reciter(CachedChat):
+    _calls: list[str] = PrivateAttr(default_factory=list)
+
+    @property
+    def model_name(self):
+        return "reciter"
+
+    def answer(self, requests, deliver):
+        for index, each in enumerate(requests):
+            self._calls.append(text := Reader(each).read(POEM) or POEM)
+            deliver(index, Reply(text=text, model="m"))
+
+
+POEM = "Pear. Plum\nFig\nLime"
+RULES = {
+    "Pear.": lambda text: text.endswith("."),
+    "Pear. Plum": lambda text: "\n" in text,
+    "Pear. Plum\nFig": lambda text: text.count("\n") == 2,
+    POEM: lambda text: "!" in text,
+}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_reply_that_one_rule_ended_is_not_given_under_another(order):
+    chat = Reciter()
+    for text, stop in list(RULES.items())[::order] * 2:
+        assert chat.complete([request("Fruit?", stop=stop)])[0].text == text
+    assert len(chat._calls) == len(RULES)
+
+
+def test_one_batch_may_hold_a_request_under_several_rules():
+    chat = Reciter()
+    rules = [*RULES.values(), lambda text: text[-1] == "."]
+    replies = chat.complete([request("Fruit?", stop=stop) for stop in rules])
+    assert [reply.text for reply in replies] == [*RULES, "Pear."]
+    assert len(chat._calls) == len(RULES)
 
 
 class Shouter(CachedChat):

@@ -1,7 +1,8 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cppkit import ChatRequest, Failure, Message
+from cppkit import ChatRequest, Failure, Message, Planner, Query, build
 from cppkit.chat import Reader, ask, complete, ends_json, find_json
 from cppkit.testing import FakeChat
 
@@ -45,3 +46,19 @@ def test_watch_gets_the_whole_reply_only_of_a_model_that_does_not_stream():
     complete(FakeChat(replies=["Whole"]), [request(watch=seen.append)])
     complete(Able(replies=["Shown already"]), [request(watch=seen.append)])
     assert seen == ["Whole"]
+
+
+@pytest.mark.parametrize(
+    "thought",
+    [
+        "<thought>\n1. Find the pan\n2. Weigh it up\n",
+        Failure(kind="cut-off", message="", partial="[THINK]\n1. Find the pan\n2. Weigh it\n3."),
+        Failure(
+            kind="cut-off", message="", partial="Hmm, toast.\n1. Find the pan\n2. Weigh it\n3."
+        ),
+    ],
+)
+def test_a_planner_takes_a_cut_off_thought_for_a_cut_off_reply(thought):
+    planner = build(Planner, {"use": "llm", "chat": FakeChat(replies=[thought])})
+    [failure] = planner.plan([Query(task="make toast")])
+    assert (failure.kind, failure.partial) == ("cut-off", "")

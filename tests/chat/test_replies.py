@@ -10,6 +10,7 @@ from cppkit.chat import ends_json, find_json
         'Sure!\n```json\n{"steps": [1, 2]}\n```\nAnything else?',
         'As in [1] and {the form}: {"steps": [1, 2]} [done]',
         '<think>Maybe {"steps": [9, 9, 9, 9]}?</think>{"steps": [1, 2]}',
+        '[THINK]Maybe {"steps": [9, 9, 9, 9]}?[/THINK]{"steps": [1, 2]}',
     ],
 )
 def test_json_is_found_among_other_text(text):
@@ -18,8 +19,15 @@ def test_json_is_found_among_other_text(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["", "No.", '{"steps": [{"a": 1}, {"a', '{"steps": [{"a": 1} {"a": 2}]}', "[" * 10**5],
-    ids=["empty", "prose", "cut", "comma", "deep"],
+    [
+        "",
+        "No.",
+        '{"steps": [{"a": 1}, {"a',
+        '{"steps": [{"a": 1} {"a": 2}]}',
+        "[" * 10**5,
+        "<think>[1]",
+    ],
+    ids=["empty", "prose", "cut", "comma", "deep", "thought"],
 )
 def test_a_piece_of_faulty_json_does_not_pass_for_the_reply(text):
     with pytest.raises(ValueError, match="JSON"):

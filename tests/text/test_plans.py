@@ -107,6 +107,44 @@ def test_numbers_and_abbreviations_split_nothing(step):
     assert parse_plan(f"1. {step}") == [step]
 
 
+@pytest.mark.parametrize(
+    "markers",
+    [
+        "1\uff0e|2\uff0e",
+        "\uff11\uff0e|\uff12\uff0e",
+        "1、|2、",
+        "1\uff09|2\uff09",
+        "\uff081\uff09|\uff082\uff09",
+        "【1】|【2】",
+        "①|②",
+        "❶ |❷ ",
+        "一、|二、",
+        "\uff08一\uff09|\uff08二\uff09",
+        "第一步\uff1a|第二步\uff1a",
+        "第1步 |第2步 ",
+        "**步骤一\uff1a**|**步骤二\uff1a**",
+        "ステップ1\uff1a|ステップ2\uff1a",
+        "手順① |手順② ",
+        "1단계: |2단계: ",
+        "Étape 1 : |Étape 2 : ",
+        "👉 1. |👉 2. ",
+        "・|・",
+    ],
+)
+def test_numbering_in_other_scripts_is_left_out(markers):
+    first, second = markers.split("|")
+    reply = f"做法如下。\n{first}泡茶\n{second}加1.5勺糖\n\n小贴士\uff1a\n{first}趁热喝"
+    assert parse_plan(reply) == ["泡茶", "加1.5勺糖"]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ["①泡茶②加糖", "步骤\uff1a1、泡茶\uff1b2、加糖", "第一步\uff1a泡茶\uff0c第二步\uff1a加糖"],
+)
+def test_a_line_of_chinese_is_split_at_its_numbers(reply):
+    assert parse_plan(reply) == ["泡茶", "加糖"]
+
+
 def test_a_quantity_that_ends_a_sentence_is_no_step_number():
     assert parse_plan("1. Set the dial to 2. Wait.") == ["Set the dial to 2. Wait."]
 
@@ -150,7 +188,10 @@ def test_any_text_gives_steps_of_one_line(reply):
     assert all(step and step == " ".join(step.split()) for step in parse_plan(reply))
 
 
-@pytest.mark.parametrize("unit", ["1. Stir\n", " ", "[", '{"a":', "*", "1. ", "a ", ": [\n"])
+@pytest.mark.parametrize(
+    "unit",
+    ["1. Stir\n", " ", "[", '{"a":', "*", "1. ", "a ", ": [\n", "A:\n- b\n", "<a>", "<think>"],
+)
 def test_an_endless_reply_is_bounded(unit):
     assert len(parse_plan(unit * 5_000 + ":")) <= MAX_STEPS
 

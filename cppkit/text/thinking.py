@@ -1,0 +1,132 @@
+"""What a model writes around its answer: thinking, tags and the tokens of its chat format."""
+
+import re
+
+# A marker is known by its shape and by a word in its name, since each family of models spells its
+# own: <think>, [THINK], <seed:think>, <|begin_of_thought|>, <|START_THINKING|>.
+_MARKER = re.compile(
+    r"""<[|/\w:-]{1,40}(?:\ \w+="[^"<>\n]{0,40}"){0,4}>|\[/?(?:[A-Z_ ]{4,30}|[a-z_]{4,30})\]
+    |\u25c1/?\w{1,20}\u25b7""",
+    re.VERBOSE,
+)
+_THOUGHT = re.compile(r"think|thought|reason|analysis|reflect|scratch|inner", re.I)
+_ANSWER = re.compile(r"answer|final|response|solution|output|result|\b(?:plan|steps)\b", re.I)
+_CLOSING = re.compile(r"^.\|?/|(?<![a-z])(?:end|stop|suffix)(?![a-z])", re.I)
+# Formats whose markers have no such name, as <think> and </think>.
+_DIALECTS = {
+    r"<\|channel\|?>(?:analysis|thought|commentary)\b|\Aanalysis(?=[A-Z])|<unused94>"
+    r"|\AThinking\.\.\.\n|\AHere (?:is my thought process|are my reasoning steps):": "<think>",
+    r"<\|channel\|>final\b|<channel\|>|assistantfinal|<unused95>|^\.\.\.done thinking\."
+    r"|^Here is my response:": "</think>",
+}
+_FENCED = re.compile(r"```(?:think|thought|reason)\w*\n.*?(```|\Z)", re.DOTALL)
+_TOKEN = re.compile(
+    r"<\|(?:im_)?start\|>assistant|<[|\uff5c][^<>\s]{1,40}[|\uff5c]>|<\w+\|>|</s>|<end_of_\w+>"
+)
+_BOX = re.compile(
+    r"<\|begin_of_box\|>(.*?)(?:<\|end_of_box\|>|\Z)|\$*\\boxed\{(.*)\}\$*", re.DOTALL
+)
+_BLOCK = re.compile(r"\A\s*<([\w:-]{1,30})>(.*?)</\1>", re.DOTALL)
+_ITEM_TAG = re.compile(r"<(li|step)\b[^<>]{0,40}>([^\n]*?)</\1>")
+_FIRST_ITEM = re.compile(r"^\W{0,8}(?:step )?\d{1,3}\W|^\s{0,8}[-*•{\[\u2460]", re.I | re.M)
+
+# How a model talks to itself. In English, Chinese and Japanese.
+_OF_THE_USER = re.compile(
+    r"\bthe user(?:'s (?:request|question|task|goal)| (?:is|has|wants|needs|asks|asked|said|says"
+    r"|gave|provided|mentioned))\b|用户|ユーザーは",
+    re.I,
+)
+_MUSING = re.compile(
+    r"\b(?:let me(?! know)|let's (?:see|think|tackle|figure|look|analy[sz]e)|hmm+|wait, |okay, so"
+    r"|(?:i|we) (?:need|have) to (?:figure|think|work out|list|determine|produce|give|answer|look)"
+    r"|i (?:need to|should)|maybe i|(?:thinking|thought) process"
+    r"|(?:analy[sz]e|look at|examine|understand) the (?:request|prompt|image|picture|photo|frame))"
+    r"|嗯|让我|我需要",
+    re.I,
+)
+_SENTENCE_END = re.compile(r"[a-z]{2}[.?] |[a-z]{2}[.?]$|。", re.M)
+_LONGEST_INTRODUCTION = 3  # sentences
+
+
+def without_thinking(text: str) -> str:
+    """A reply without its thinking, which a chat template may have opened for it."""
+    return _split(text)[0]
+
+
+def answer_in(text: str) -> str:
+    """The answer alone: what its tags or its box hold, if it has them, and no marker."""
+    text = without_thinking(text)
+    opening, closing = None, None
+    for marker in _MARKER.finditer(text):
+        if _ANSWER.search(marker[0]) and not _THOUGHT.search(marker[0]):
+            if _CLOSING.search(marker[0]):
+                closing = closing or marker
+            elif _begins_line(text, marker) or f"</{marker[0][1:]}" in text:
+                opening, closing = marker, None
+    text = text[opening.end() if opening else 0 : closing.start() if closing else None]
+    if box := _BOX.search(text):
+        held = re.sub(r"\\text\{([^{}]*)\}", r"\1", box[1] or box[2] or "").replace("\\\\", "\n")
+        # A box around a word or a number is only emphasis.
+        text = held if "\n" in held.strip() else text[: box.start()] + held + text[box.end() :]
+    text = _ITEM_TAG.sub(r"\n- \2\n", _TOKEN.sub("", text))
+    # Under any name, a tagged block that comes before a list is no part of the answer.
+    while block := _BLOCK.match(text):
+        rest = text[block.end() :]
+        text = rest if _FIRST_ITEM.search(rest) else block[2]
+    return text
+
+
+def ends_in_thought(text: str, cut_off: bool = False) -> bool:
+    """Whether a reply got no further than its thinking.
+
+    With no marker, only its words can tell. They have to be plainer for a reply that is not known
+    to be `cut_off`.
+    """
+    answer, is_open, is_marked = _split(text)
+    if is_marked:
+        return (is_open or cut_off) and not _TOKEN.sub("", answer).strip()
+    item = _FIRST_ITEM.search(text)
+    opening = text[: item.start() if item else None]
+    if not cut_off:
+        return bool(_OF_THE_USER.search(opening) and _MUSING.search(opening)) and not re.search(
+            r"(?im)^\W*(?:final (?:answer|plan)|answer|here (?:is|are)|remaining steps)\b", text
+        )
+    is_long = item and len(_SENTENCE_END.findall(opening)) > _LONGEST_INTRODUCTION
+    return bool(is_long or _OF_THE_USER.search(text) or _MUSING.search(text))
+
+
+def _split(text: str) -> tuple[str, bool, bool]:
+    """The text outside thoughts, whether the last thought is open, and whether there is one."""
+    text = _FENCED.sub(lambda found: f"<think>{found[1] and '</think>'}", text)
+    for pattern, tag in _DIALECTS.items():
+        text = re.sub(pattern, f"\n{tag}", text, flags=re.MULTILINE)
+    markers = list(_MARKER.finditer(text))
+    closings = (m for m in markers if _CLOSING.search(m[0]) and _THOUGHT.search(m[0]))
+    last_closing = max((marker.start() for marker in closings), default=-1)
+    kept: list[str] = []
+    start, opened, is_marked = 0, "", False
+    for marker in markers:
+        name = _THOUGHT.search(marker[0])
+        if _CLOSING.search(marker[0]):
+            # A thought may hold others, or be closed by a bare tag such as </details>.
+            bare = marker[0][2:-1]
+            if (name and name[0].lower() in opened) or (opened and f"<{bare} " in opened):
+                start, opened = marker.end(), ""
+            elif name and not opened:
+                kept, start, is_marked = [], marker.end(), True
+        elif not opened and name and (_begins_line(text, marker) or marker.end() <= last_closing):
+            kept.append(text[start : marker.start()])
+            opened, is_marked = marker[0].lower(), True
+        elif opened and _opens_answer(text, marker) and marker.start() > last_closing:
+            start, opened = marker.start(), ""
+    return "".join(kept if opened else [*kept, text[start:]]), bool(opened), is_marked
+
+
+def _opens_answer(text: str, marker: re.Match[str]) -> bool:
+    """Some models go on to the answer's tag without closing their thought."""
+    return bool(re.search(r"(?i)answer|final", marker[0])) and _begins_line(text, marker)
+
+
+def _begins_line(text: str, marker: re.Match[str]) -> bool:
+    before = text[max(marker.start() - 8, 0) : marker.start()].rstrip(" \t")
+    return not before or before[-1] in "\n>]"
