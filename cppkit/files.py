@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import shutil
 import time
 import uuid
@@ -21,6 +22,8 @@ from cppkit.errors import InputError
 
 R = TypeVar("R", bound=BaseModel)
 MAX_TEXT_BYTES = 256 * 2**20
+_ONE_A_LINE = re.compile(r"(?m)\s*+\{.*\}[ \t]*+$")
+_VALUE_START = re.compile(r"[^\s,\]]")
 
 
 def cache_dir() -> Path:
@@ -28,20 +31,47 @@ def cache_dir() -> Path:
     return Path(os.environ.get("CPPKIT_CACHE") or user_cache_path("cppkit")).absolute()
 
 
-def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
-    """A UTF-8 file, with or without a byte-order mark."""
+def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
     try:
         kept = kept_bytes(path)
         if (path.stat().st_size if kept is None else len(kept)) > limit:
             raise InputError(f"{path} is larger than the limit of {limit / 2**20:g} MB.")
-        data = path.read_bytes() if kept is None else kept
-        return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
+        return path.read_bytes() if kept is None else kept
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.", "Check the path.") from None
+
+
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    """A UTF-8 file, with or without a byte-order mark."""
+    try:
+        return io.TextIOWrapper(io.BytesIO(read_bytes(path, limit)), encoding="utf-8-sig").read()
     except UnicodeDecodeError:
         is_table = path.suffix.lower() in (".csv", ".tsv")
         how = 'in Excel: "CSV UTF-8"' if is_table else 'in a text editor: "Save as", "Encoding"'
         raise InputError(f"{path} is not UTF-8 text.", f"Save it as UTF-8 ({how}).") from None
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.", "Check the path.") from None
+
+
+def json_rows(path: Path, limit: int = MAX_TEXT_BYTES) -> Iterator[tuple[int, str]]:
+    """The line and the text of each value: in JSON Lines, in one array, or indented in a row."""
+    text = read_text(path, limit)
+    if _ONE_A_LINE.match(text):
+        lines = enumerate(text.split("\n"), 1)
+        yield from ((number, line) for number, line in lines if line.strip())
+        return
+    is_array = text.lstrip().startswith("[")
+    first = text.index("[") + 1 if is_array else 0
+    number, counted, decoder = 1, 0, json.JSONDecoder()
+    try:
+        if is_array:
+            json.loads(text)  # so that only commas lie between its items
+        while found := _VALUE_START.search(text, first):
+            number += text.count("\n", counted, found.start())
+            counted, first = found.start(), decoder.raw_decode(text, found.start())[1]
+            yield number, text[counted:first]
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: Invalid JSON: {error.msg}.") from None
+    except (RecursionError, ValueError):
+        raise InputError(f"{path}, line {number}: Invalid JSON: a value is too large.") from None
 
 
 def names_like(path: Path) -> list[str]:
@@ -62,12 +92,11 @@ def _names(folder: Path, changed: int) -> list[str]:
 
 
 def read_rows(path: Path, record: type[R], limit: int = MAX_TEXT_BYTES) -> list[R]:
-    """The records of a JSON Lines file. Blank lines are skipped, and a bad one is named."""
+    """The records of a JSON Lines file or a JSON array. A bad one is named by its line."""
     rows = []
-    for number, line in enumerate(read_text(path, limit).split("\n"), 1):
+    for number, line in json_rows(path, limit):
         try:
-            if line.strip():
-                rows.append(record.model_validate_json(line))
+            rows.append(record.model_validate_json(line))
         except ValidationError as error:
             first = error.errors()[0]
             where = "".join(f"{part}: " for part in first["loc"])
@@ -134,6 +163,19 @@ def moved_along(path: Path, was: str | None, now: Path) -> Path:
 
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as temporary:
+        temporary.write_text(text, encoding="utf-8", newline="")
+
+
+def rewrite_text(path: Path, text: str) -> None:
+    """For a user's own file: a link to it stays a link, and it keeps its mode and its group."""
+    path = Path(os.path.realpath(path))
+    with replacing(path) as temporary:
+        temporary.touch()
+        with suppress(OSError):  # it is new, or its file system has no such rights
+            shutil.copymode(path, temporary)
+            if hasattr(os, "chown"):
+                os.chown(temporary, -1, path.stat().st_gid)
+                os.chown(temporary, path.stat().st_uid, -1)
         temporary.write_text(text, encoding="utf-8", newline="")
 
 

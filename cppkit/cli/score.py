@@ -17,7 +17,8 @@ def command(
     file: Annotated[
         Path,
         typer.Argument(
-            help="JSON Lines with id, reference and plan, and optionally task, keywords and group."
+            help="JSON Lines, or a JSON array, with id, reference and plan, "
+            "and optionally task, keywords and group."
         ),
     ],
     judge: Spec = "local",

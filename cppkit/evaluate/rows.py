@@ -1,4 +1,4 @@
-"""The rows of the JSON Lines files that `score` and `agree` read. Other fields are ignored."""
+"""The rows of the JSON files that `score` and `agree` read. Other fields are ignored."""
 
 from collections.abc import Sized
 from pathlib import Path
@@ -116,7 +116,7 @@ R = TypeVar("R", bound=InputRow)
 def read(path: Path, kind: type[R]) -> list[R]:
     """At least one row. A fault's hint says what a row of this kind holds."""
     fields = ", ".join(name for name, field in kind.model_fields.items() if field.is_required())
-    hint = f"Each line should be one JSON object with {fields or 'a label'}."
+    hint = f"Each row should be one JSON object with {fields or 'a label'}."
     return require_rows(path, kind, "has no rows", hint)
 
 

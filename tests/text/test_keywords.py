@@ -15,6 +15,14 @@ from cppkit.text import mentions, plan_prompt, render
         ("roast the eggplant", "egg", False),
         ("whip the cream\ngrate the cheese", "cream cheese", False),
         ("anything", "?", False),
+        ("把鸡蛋打散", "鸡蛋", True),
+        ("把蛋放进鸡汤", "鸡蛋", False),
+        ("用KitchenAid搅拌面团", "kitchenaid 面团", True),
+        ("ﾊﾞﾀｰを溶かす", "バター", True),
+        ("パンを焼く", "バン", False),
+        ("마늘을 다진다", "마늘", True),
+        ("팔을 든다", "파", False),
+        ("ใส่น้ำผึ้งลงไป", "น้ำผึ้ง", True),
     ],
 )
 def test_a_mention_allows_inflections_but_not_parts_of_words(text, keyword, expected):
