@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from cppkit.component.fingerprint import digest
 from cppkit.errors import InputError
-from cppkit.files import cache_dir, replacing
+from cppkit.files import cache_dir, replacing, write_text
 from cppkit.media.images import JPEG_QUALITY, as_seen, check_pixels, open_image
 from cppkit.media.videos import PastTheEndError, duration, is_video, open_video
 from cppkit.monitoring import monitor
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 MAX_WORKERS = 16
+_CHECKED = ".checked"  # in a video's folder of frames, unless the first release made it
 
 
 def extract_frames(wanted: Mapping[Path, Sequence[float]]) -> dict[Path, list[Path | Failure]]:
@@ -82,7 +83,7 @@ def picture(media: "Path | Image", at: float | None = None, folder: Path | None 
 def _frames(
     video: Path, times: Sequence[float], folder: Path | None = None
 ) -> list[Path | Failure]:
-    folder = folder or cache_dir() / "frames" / digest(video)
+    folder = folder or _cached_frames(video)
     paths = {time: folder / f"{time:.3f}.jpg" for time in times if 0 <= time < math.inf}
     waiting = sorted((time for time, path in paths.items() if not _is_whole(path)), reverse=True)
     failed: dict[float, str] = {}
@@ -104,6 +105,23 @@ def _frames(
         Failure(kind="media", message=failed[time]) if time in failed else paths[time]
         for time in times
     ]
+
+
+def _cached_frames(video: Path) -> Path:
+    """The video's folder in the cache. Wrong frames are redone in place, since runs name them."""
+    folder = cache_dir() / "frames" / digest(video)
+    if not (folder / _CHECKED).exists():
+        with suppress(InputError):  # which whoever wants a new frame is told
+            if old := list(folder.glob("[0-9]*.jpg")):
+                with open_video(video) as reader:
+                    is_wrong = reader.was_misread()
+                if is_wrong:
+                    for frame in old:
+                        frame.unlink(missing_ok=True)
+                    _frames(video, [float(frame.stem) for frame in old], folder)
+            with suppress(OSError):  # a cache may be read-only
+                write_text(folder / _CHECKED, "")
+    return folder
 
 
 def _is_whole(cached: Path) -> bool:

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,15 @@ JPEG_QUALITY = 92
 _TOO_LARGE = f"has more than the limit of {MAX_PIXELS // 10**6} million pixels"
 
 
+@cache
+def readable_formats() -> tuple[str, ...]:
+    """What to give Pillow as `formats`: its own, and HEIF for the iPhone's HEIC photos."""
+    from pi_heif import register_heif_opener
+
+    register_heif_opener()
+    return (*FORMATS, "HEIF")
+
+
 def open_image(path: Path, max_side: int | None = None) -> "Image":
     """A picture file as upright 8-bit RGB, shrunk to `max_side` pixels if that is given."""
     import PIL.Image
@@ -28,7 +38,7 @@ def open_image(path: Path, max_side: int | None = None) -> "Image":
             raise InputError(f"{path} is larger than the limit of {MAX_IMAGE_BYTES // 2**20} MB.")
         # Pillow warns about sizes that our own limit allows.
         with warnings.catch_warnings(action="ignore", category=PIL.Image.DecompressionBombWarning):
-            file = PIL.Image.open(path, formats=FORMATS)
+            file = PIL.Image.open(path, formats=readable_formats())
         with file:
             check_pixels(file.width, file.height, path)
             if max_side:
@@ -37,11 +47,11 @@ def open_image(path: Path, max_side: int | None = None) -> "Image":
     except PIL.Image.DecompressionBombError:
         raise InputError(f"{path} {_TOO_LARGE}.", "Scale it down.") from None
     except PIL.UnidentifiedImageError:
-        hint = f"Save it as one of {', '.join(FORMATS)}."
+        hint = f"Save it as one of {', '.join(readable_formats())}."
         raise InputError(f"{path} is not a picture in a known format.", hint) from None
-    except (OSError, SyntaxError, ValueError) as error:
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or error
-        raise InputError(f"Cannot read the picture {path}: {cause}.") from None
+        raise InputError(f"Cannot read the picture {path}: {str(cause).strip()}.") from None
     if max_side:
         image.thumbnail((max_side, max_side))
     return image

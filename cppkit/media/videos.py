@@ -1,5 +1,6 @@
 """Decoding the frame that a player shows at a given time."""
 
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,6 +22,8 @@ _CONTAINERS = "asf,avi,flv,matroska,mov,mpeg,mpegts,mpegvideo,ogg"
 # Over a shorter gap, decoding on is cheaper than going back to a keyframe.
 _SEEK_BEYOND = 3.0
 _LONGEST = 10**6  # seconds; keeps a timestamp within 64 bits
+_PADDING = 0.1  # seconds that an encoder may put before the sound
+_STALE = 1.0  # seconds for which the last good frame may stand in for damaged ones
 _ROUNDING = 1e-3  # Matroska keeps times in whole milliseconds
 
 
@@ -73,13 +76,13 @@ class PastTheEndError(InputError):
 
 
 class VideoReader:
-    """Walks forward through an open video. Times count from its first frame."""
+    """Walks forward through an open video. Times count from its first frame or sound."""
 
     def __init__(self, path: Path, container: "InputContainer") -> None:
         from av import VideoStream
 
         stream = container.streams.best("video")
-        if not isinstance(stream, VideoStream) or stream.codec_context is None:
+        if not isinstance(stream, VideoStream) or not (stream.codec_context and stream.time_base):
             raise InputError(f"{path} has no video track that can be decoded.")
         check_pixels(stream.width, stream.height, path)
         self._path = path
@@ -87,13 +90,22 @@ class VideoReader:
         self._stream = stream
         self._tick = float(stream.time_base or 0)
         self._origin = stream.start_time or 0
+        sounds = (
+            float(s.start_time * s.time_base)
+            for s in container.streams.audio
+            if s.start_time is not None and s.time_base
+        )
+        lead = self._origin * self._tick - min(sounds, default=_LONGEST)
+        self._lead = lead if lead > _PADDING else 0.0  # seconds of sound before the picture
+        self._origin -= round(self._lead / self._tick)
+        self._damaged: list[float] = []  # the times of packets that could not be decoded
         self._frames: Iterator[VideoFrame] = iter(())
         self._shown: VideoFrame | None = None
         self._next: VideoFrame | None = None
 
     def duration(self) -> float:
         """Read from the last packets, since headers lack it, or give the sound track's."""
-        stated = (self._stream.duration or 0) * self._tick or (self._container.duration or 0) / 1e6
+        stated = self._stated_end() or (self._container.duration or 0) / 1e6
         for start in (max(stated - _SEEK_BEYOND, 0), 0):
             self._seek(start)
             packets = [
@@ -117,7 +129,15 @@ class VideoReader:
             raise PastTheEndError(
                 f"{self._path} ends at {end:.2f} s and has no frame at {time:g} s."
             )
+        since = self._time(self._shown)
+        if time - since > _STALE and any(since < each <= time for each in self._damaged):
+            raise PastTheEndError(f"{self._path} is damaged and has no frame at {time:g} s.")
         return self._upright(self._shown)
+
+    def was_misread(self) -> bool:
+        """Whether the first release took wrong frames from a video of this kind."""
+        is_stream = self._container.format.name == "mpegts"
+        return is_stream or bool(self._lead) or _is_mirrored(self._keyframe_before(0))
 
     def _worth_seeking(self, frame: "VideoFrame", time: float) -> bool:
         """Not if the index shows that a seek would go back over frames already decoded."""
@@ -143,13 +163,26 @@ class VideoReader:
             back = 2 * back or 1.0
 
     def _seek(self, time: float) -> None:
-        # The first frame is decoded before it is shown, so the start lies before time zero.
-        target = self._ticks(time if time > 0 else -_SEEK_BEYOND)
+        # The first frame is decoded before it is shown: long before, where frames lie far apart.
+        target = self._ticks(time if time > 0 else -3600)
         try:
             self._container.seek(target, stream=self._stream)
         except PermissionError:  # how AVI and FLV say that no keyframe precedes the target
             self._container.seek(target, stream=self._stream, backward=False)
-        self._frames = (f for f in self._container.decode(self._stream) if f.pts is not None)
+        self._frames = self._decoded()
+
+    def _decoded(self) -> Iterator["VideoFrame"]:
+        """A player, too, goes on after a packet that it cannot decode."""
+        import av
+
+        for packet in self._container.demux(self._stream):
+            try:
+                yield from (frame for frame in packet.decode() if frame.pts is not None)
+            except av.FFmpegError:
+                self._damaged.append(((packet.pts or 0) - self._origin) * self._tick)
+
+    def _stated_end(self) -> float:
+        return self._lead + self._stream.duration * self._tick if self._stream.duration else 0
 
     def _ticks(self, time: float) -> int:
         return self._origin + int(min(time, _LONGEST) / self._tick)
@@ -160,14 +193,25 @@ class VideoReader:
     def _end(self, pts: int, ticks: int | None) -> float:
         shown = (pts - self._origin) * self._tick
         # Where frames are stored out of order, MP4 gives a frame another one's length.
-        stated = (self._stream.duration or 0) * self._tick
+        stated = self._stated_end()
         if ticks and (not stated or shown + ticks * self._tick <= stated + _ROUNDING):
             return shown + ticks * self._tick
         return shown + 1 / float(self._stream.guessed_rate or 25)
 
     def _upright(self, frame: "VideoFrame") -> "Image":
+        from PIL.Image import Transpose
+
         # Camcorders and DVDs store pixels that are not square.
         width = round(frame.width * (self._stream.sample_aspect_ratio or 1))
         check_pixels(width, frame.height, self._path)
         image: Image = frame.to_image(width=width, height=frame.height)
+        if _is_mirrored(frame):  # FFmpeg states any mirror as this one and a rotation
+            image = image.transpose(Transpose.FLIP_TOP_BOTTOM)
         return image.rotate(frame.rotation, expand=True) if frame.rotation else image
+
+
+def _is_mirrored(frame: "VideoFrame") -> bool:
+    if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
+        return False
+    a, b, _, c, d = struct.unpack_from("5i", bytes(matrix))
+    return bool(a * d < b * c)

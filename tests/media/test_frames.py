@@ -2,8 +2,9 @@ from bisect import bisect_right
 from fractions import Fraction
 
 import av
+import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from cppkit import Failure, InputError
 from cppkit.media import duration, extract_frames, find_videos, picture, sample_frames
@@ -123,3 +124,65 @@ def test_an_empty_or_short_cached_frame_is_extracted_again(tmp_path, kept):
     whole = frame.read_bytes()
     frame.write_bytes(whole[:kept])
     assert frames_at(video, [0.5])[0].read_bytes() == whole
+
+
+def remuxed(source, name, delay=0, damaged=(), sound=False, **display):
+    """A copy with its picture delayed, some packets overwritten, a sound track, or a mirror."""
+    with av.open(source) as old, av.open(source.with_name(name), "w") as new:
+        stream = new.add_stream_from_template(old.streams.video[0])
+        if display:
+            stream.set_display_rotation(**display)
+        if sound:
+            track = new.add_stream("aac", rate=48_000, layout="mono")
+            silence = av.AudioFrame.from_ndarray(np.zeros((1, 144_000), "f"), "fltp", "mono")
+            silence.sample_rate, silence.pts = 48_000, 0
+            new.mux(track.encode(silence) + track.encode())
+        for index, packet in enumerate(packet for packet in old.demux() if packet.size):
+            if index in damaged:
+                packet.update(b"\xff" * packet.size)
+            shift = round(delay / packet.time_base)
+            packet.pts, packet.dts, packet.stream = packet.pts + shift, packet.dts + shift, stream
+            new.mux(packet)
+    return source.with_name(name)
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 180, -90])
+@pytest.mark.parametrize(("flip", "mirror"), [("hflip", ImageOps.mirror), ("vflip", ImageOps.flip)])
+def test_a_mirrored_video_is_shown_mirrored(tmp_path, degrees, flip, mirror):
+    plain = write_clip(tmp_path / "a.mp4", STEADY[:3])
+    shown = Image.open(picture(remuxed(plain, "b.mp4", degrees=degrees, **{flip: True}), 0))
+    expected = mirror(Image.open(picture(plain, 0)).rotate(degrees, expand=True))
+    assert np.abs(np.asarray(shown, int) - np.asarray(expected, int)).mean() < 1
+
+
+def test_damage_fails_only_the_frames_that_it_hides(tmp_path):
+    plain = write_clip(tmp_path / "a.mp4")
+    found = frames_at(remuxed(plain, "b.mp4", damaged=[3]), [0, 0.6, 2, 7])
+    assert [frame_number(found[index]) for index in (0, 2, 3)] == [0, 10, 35]
+    hidden, later = frames_at(remuxed(plain, "c.mp4", damaged=range(8, 24)), [4, 7])
+    assert ("is damaged" in hidden.message, frame_number(later)) == (True, 35)
+
+
+@pytest.mark.parametrize("name", ["b.mp4", "b.mkv", "b.ts"])
+@pytest.mark.parametrize("delay", [0, 1.6])
+def test_time_counts_from_the_sound_where_the_picture_starts_later(tmp_path, name, delay):
+    video = remuxed(write_clip(tmp_path / "a.mp4"), name, delay, sound=True)
+    found = frames_at(video, [0, delay + 1.1, delay + 7.9])
+    assert [frame_number(frame) for frame in found] == [0, 5, 39]
+    assert duration(video) == pytest.approx(8 + delay, abs=0.05)
+
+
+def test_a_stream_whose_frames_lie_far_apart_has_its_first_one(tmp_path):
+    video = write_clip(tmp_path / "a.ts", [0, 0.05, *range(9, 30)])
+    assert frame_number(picture(video, 0.01)) == 0
+
+
+def test_only_the_frames_that_the_first_release_got_wrong_are_redone(tmp_path):
+    plain = write_clip(tmp_path / "a.mp4")
+    late = remuxed(plain, "b.mp4", 2, sound=True)
+    frames = [picture(video, 3) for video in (plain, late)]
+    for frame in frames:
+        (frame.parent / ".checked").unlink()
+        Image.new("L", (8, 8), 6 * 30).save(frame)
+    extract_frames({plain: [1], late: [1]})
+    assert [frame_number(frame) for frame in frames] == [30, 5]

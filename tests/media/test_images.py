@@ -1,6 +1,7 @@
 import io
 import struct
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -77,3 +78,13 @@ def test_broken_pictures_are_named(tmp_path):
     for name in ["cut.jpg", "text.jpg", "absent.jpg"]:
         with pytest.raises(InputError, match=name):
             open_image(tmp_path / name)
+
+
+def test_an_iphone_s_photo_is_turned_once_and_a_cut_one_is_named(tmp_path):
+    photo = Path(__file__).with_name("portrait.heic")  # stored on its side, red at the top left
+    seen = open_image(photo)
+    assert seen.size == (64, 128)
+    assert seen.getpixel((56, 8)) == pytest.approx((255, 0, 0), abs=12)
+    (tmp_path / "cut.heic").write_bytes(photo.read_bytes()[:-30])
+    with pytest.raises(InputError, match=r"cut\.heic"):
+        open_image(tmp_path / "cut.heic")

@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 
 from cppkit.files import cache_dir, replacing
 
-SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".avif", ".gif", ".bmp", ".tif", ".tiff")
+SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".avif", ".gif", ".bmp", ".tif", ".tiff", ".heic")
 EMBEDDED = "embedded:"
 
 
