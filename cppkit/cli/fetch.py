@@ -31,7 +31,7 @@ def command(
 
     Running it again resumes.
     """
-    from cppkit.fetch import GONE_LIST, Published, fetch_annotations, fetch_videos
+    from cppkit.fetch import GONE_LIST, MISSING_LIST, Published, fetch_annotations, fetch_videos
     from cppkit.fetch.annotations import Downloadable
     from cppkit.registry import discover
 
@@ -57,6 +57,8 @@ def command(
     media = folder / "videos"
     state = fetch_videos(listed, media, mirror, limit)
     print_lines(f"{media} has {len(state.present):,} of the {len(listed):,} videos.")
+    if (media / MISSING_LIST).exists():
+        print_lines(f"The others are listed in {media / MISSING_LIST}.")
     if state.gone:
         print_lines(f"Gone from their host: {len(state.gone):,}, listed in {media / GONE_LIST}.")
     for video, cause in state.failed.items():

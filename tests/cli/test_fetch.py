@@ -1,15 +1,18 @@
 import io
+import re
 import tarfile
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from yt_dlp import YoutubeDL
+from yt_dlp.utils import DownloadError
 
 from cppkit.fetch import archives
 from cppkit_plugins.datasets.crosstask import CrossTask
 from tests.clips import write_clip
-from tests.releases import COIN, CROSSTASK, YOUCOOK2
+from tests.releases import COIN, CROSSTASK, YOUCOOK2, write_files
 
 
 class Mirror(BaseHTTPRequestHandler):
@@ -153,3 +156,47 @@ def test_a_connection_that_breaks_off_is_tried_again_on_the_next_run(fetch, mirr
 def test_an_unknown_data_set_gets_the_likely_name(fetch):
     status, text = fetch("crostask")
     assert (status, "Did you mean 'crosstask'?" in text) == (2, True)
+
+
+def test_the_missing_ids_are_listed_and_those_that_failed_wait_their_turn(fetch, mirror, tmp_path):
+    clip = write_clip(tmp_path / "data/videos/A title [-a_b].webm", codec="libvpx-vp9").read_bytes()
+    mirror.files |= {"videos/second.mp4": 403, "videos/third.mp4": clip}
+    missing = tmp_path / "data/videos/missing.tsv"
+    assert "missing.tsv" in fetch("crosstask", "--videos", "--limit", "1")[1]
+    assert re.fullmatch(r"second\t.*403.*\nthird\tnot tried yet\n", missing.read_text())
+    assert fetch("crosstask", "--videos", "--limit", "1")[0] == 0
+    mirror.files["videos/second.mp4"] = clip
+    assert (fetch("crosstask", "--videos")[0], missing.exists()) == (0, False)
+    videos = CrossTask(root=tmp_path / "data", media=tmp_path / "data/videos").videos()
+    assert videos[0].media.name == "A title [-a_b].webm"
+
+
+@pytest.mark.parametrize(
+    ("answer", "has_runtime", "is_gone"),
+    [
+        ("Video unavailable. This video is not available", True, False),
+        ("This video is not available", False, False),
+        ("Video unavailable", False, False),
+        ("Video unavailable", True, True),
+        ("Private video. Sign in", False, True),
+    ],
+)
+def test_a_video_that_may_be_live_is_not_gone(
+    fetch, tmp_path, monkeypatch, answer, has_runtime, is_gone
+):
+    def extract_info(self, address):
+        if not has_runtime:
+            self.report_warning("[youtube] No supported JavaScript runtime could be found.")
+        raise DownloadError(f"ERROR: [youtube] one: {answer}")
+
+    monkeypatch.setattr(YoutubeDL, "extract_info", extract_info)
+    status, text = fetch("coin", "--videos")
+    assert (status == 0, (tmp_path / "data/videos/gone.tsv").exists()) == (is_gone, is_gone)
+    assert text.count("JavaScript") == text.count("yt-dlp[default,deno]") == (not has_runtime)
+
+
+def test_what_the_first_release_took_for_gone_is_asked_for_again(fetch, mirror, tmp_path):
+    gone = "one\tThis video is not available\ntwo\tPrivate video\n"
+    write_files(tmp_path, {"data/videos/gone.tsv": gone})
+    fetch("coin", "--videos")
+    assert set(mirror.asked[1:]) == {"/videos/one.mp4"}

@@ -4,10 +4,13 @@ import re
 from pathlib import Path
 
 from cppkit import InputError, Video
-from cppkit.media import is_video
+from cppkit.media import is_video, video_id
 
-_FRAME = re.compile(r"step(\d+)\.(?:jpe?g|png|webp)", re.IGNORECASE)
-_LAYOUT = "It should hold <id>.<ext> videos or <id>/step00.jpg frames; or leave out `media`."
+_FRAME = re.compile(r"step(\d+)\.(?:jpe?g|png|webp|heic)", re.IGNORECASE)
+_LAYOUT = (
+    "It should hold <id>.<ext> or Title [<id>].<ext> videos, or <id>/step00.jpg frames; "
+    "or leave out `media`."
+)
 
 
 class MediaFolder:
@@ -17,7 +20,8 @@ class MediaFolder:
         self._folder = folder
         entries = _entries(folder)
         self._frame_folders = {entry.name: entry for entry in entries if entry.is_dir()}
-        self._files = {entry.stem: entry for entry in entries if is_video(entry)}
+        files = [entry for entry in entries if is_video(entry)]
+        self._files = {video_id(file): file for file in files} | {file.stem: file for file in files}
 
     def attach(self, videos: list[Video]) -> list[Video]:
         videos = [self._with_media(video) for video in videos]
