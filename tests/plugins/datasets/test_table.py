@@ -1,8 +1,11 @@
 import csv
 import json
+import stat
 import tempfile
+from datetime import date, time, timedelta
 from pathlib import Path
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,6 +13,7 @@ from hypothesis import strategies as st
 import cppkit
 from cppkit import Annotation, InputError, Step
 from cppkit_plugins.datasets.table import Table
+from cppkit_plugins.datasets.table.sheet import Sheet
 from tests.releases import write_files
 
 HEAD = "video,task,start,end,step\n"
@@ -40,6 +44,16 @@ def read(tmp_path, text, name="steps.csv", **files):
         CLEAN.replace("a.mp4,make tea,83.5", "a,make tea,83.5"),
         CLEAN.replace("a.mp4,make tea,83.5", ",,83.5"),
         CLEAN.replace("a.mp4", ".\\a.mp4", 1),
+        CLEAN.replace("start,end", "Begin Time - hh:mm:ss.ms,End Time - hh:mm:ss.ms"),
+        CLEAN.replace("start,end", "temporal_segment_start,temporal_segment_end"),
+        CLEAN.replace("start,end", "Onset,Offset"),
+        CLEAN.replace("start,end", "Time in,Time out"),
+        CLEAN.replace("end", "Finish"),
+        f"Here is the table:\n\n```csv\n{CLEAN}```\n\nShall I add more, or fewer?\n",
+        "".join(
+            f"| {line.replace(',', ' | ')} |\n"
+            for line in CLEAN.replace(HEAD, HEAD + ":--,---,--:,---,---\n").splitlines()
+        ),
         HEAD + "a.mp4,make tea,83.5,90,pour\n" + HEAD + "a.mp4,Make Tea,0,83.5,boil water\n",
     ],
 )
@@ -84,6 +98,12 @@ def test_json_lines_read_as_csv_does(tmp_path):
         ("video,task,step,split\na,tea,boil,train\na,tea,pour,test", "row 3: the split is 'test'"),
         ("video,task,step,keywords\na,tea,pour,[1]", "row 2: the keywords"),
         (CLEAN.removeprefix(HEAD), "no header row"),
+        (CLEAN.replace("step", "What"), "row 1: there is no `step` column among .*'What'"),
+        ("video,task,What\na.mp4,tea,boil", "row 1: there is no `step` column among .*'What'"),
+        (CLEAN.replace("task", "Dish"), "row 1: there is no `task` column among .*'Dish'"),
+        (CLEAN.replace("video", "Clip"), "row 1: there is no `video` column among 'Clip'"),
+        (CLEAN.replace("start", "Begin Time - msec"), "row 1: the column 'Begin Time - msec'"),
+        (CLEAN + "Written in March", "row 4: the video Written in March has no task"),
         pytest.param(HEAD + "a.mp4,tea,0,1,stir\n" * 501, "row 502: .* limit of 500", id="long"),
     ],
 )
@@ -177,3 +197,104 @@ def test_three_hundred_tasks_of_one_video_each_run(tmp_path):
     cppkit.run(tmp_path / "p.yaml")
     examples = json.loads((tmp_path / "runs/p/report.json").read_text())["dataset"]["examples"]
     assert (sum(examples.values()), examples["test"]) == (600, 180)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_json_array_reads_as_csv_does(tmp_path, indent):
+    assert read(tmp_path, json.dumps(JSON_ROWS, indent=indent), "s.json") == read(tmp_path, CLEAN)
+
+
+def test_a_finish_without_times_is_a_column_of_one_s_own(tmp_path):
+    (video,) = read(tmp_path, "video,task,start,step,Finish\na.mp4,paint,3,spray,matt")
+    assert video.steps == [Step(text="spray", start=3)]
+
+
+def read_workbook(tmp_path, *times, number_format=None):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet("Steps")
+    for row in [["March"], [], [None, "Video", "Task", "Start", "Step"]]:
+        sheet.append(row)
+    for start in times:
+        sheet.append([None, 101, "tea", start, "boil"])
+        if number_format:
+            sheet.cell(sheet.max_row, 4).number_format = number_format
+    book.save(tmp_path / "steps.xlsx")
+    return Table(path=tmp_path / "steps.xlsx").videos()
+
+
+@pytest.mark.parametrize(
+    ("cell", "number_format", "seconds"),
+    [
+        (83, None, 83),
+        (1.234, None, 1.234),
+        ("1:23", None, 83),
+        (time(1, 23), "h:mm", 83),
+        (time(0, 1, 23, 500_000), "mm:ss.0", 83.5),
+        (timedelta(seconds=83), "[h]:mm:ss", 83),
+    ],
+)
+def test_a_workbook_s_times_are_read_as_they_are_shown(tmp_path, cell, number_format, seconds):
+    (video,) = read_workbook(tmp_path, cell, number_format=number_format)
+    assert (video.id, video.steps) == ("101", [Step(text="boil", start=seconds)])
+
+
+@pytest.mark.parametrize(
+    ("cell", "cause"),
+    [
+        (timedelta(hours=25, minutes=30), "row 4: the time 25:30:00 may be 25:30"),
+        (date(2026, 5, 1), "row 4: '2026-05-01' is not a time"),
+        ("#REF!", "row 4: a spreadsheet took the start"),
+    ],
+)
+def test_a_cell_that_excel_rewrote_is_named(tmp_path, cell, cause):
+    with pytest.raises(InputError, match=cause):
+        read_workbook(tmp_path, cell)
+
+
+@pytest.mark.parametrize("name", ["steps.xlsx", "steps.xls", "steps.ods"])
+def test_a_workbook_that_cannot_be_read_says_how_to_save_it_and_none_is_written(tmp_path, name):
+    with pytest.raises(InputError, match=r"Save it as \.xlsx"):
+        read(tmp_path, CLEAN, name)
+    with pytest.raises(InputError, match="cannot be written"):
+        Table(path=tmp_path / name).drafts()
+
+
+def test_yt_dlp_s_id_finds_a_video_and_is_no_part_of_its_task(tmp_path):
+    name = "Brew coffee [x9_Qw-ErTyU]"
+    files = {f"{name}.mkv": "", f"{name}.txt": "0:01 Grind"}
+    (video,) = read(tmp_path, "video,task\nx9_Qw-ErTyU,brew", **files)
+    assert (video.media.name, video.plan) == (f"{name}.mkv", ["Grind"])
+    assert Table(path=tmp_path).videos()[0].task == "Brew coffee"
+
+
+def record(table, name):
+    steps = [Step(text="boil", start=1), Step(text="wait"), Step(text="pour", start=2)]
+    table.record({table.path.with_name(name): Annotation(task="tea", steps=steps)})
+
+
+def test_a_linked_table_stays_linked_and_keeps_its_mode(tmp_path):
+    real = write_files(tmp_path, {"team/real.csv": CLEAN}) / "team/real.csv"
+    real.chmod(0o640)
+    table = Table(path=tmp_path / "steps.csv")
+    table.path.symlink_to(real)
+    for name in ("b.mp4", "c.mp4"):
+        record(table, name)
+        assert (table.path.is_symlink(), stat.S_IMODE(real.stat().st_mode)) == (True, 0o640)
+        assert name in real.read_text()
+
+
+@pytest.mark.parametrize("text", [CLEAN.rstrip(), f"```\n{CLEAN}```\nDone.", "video,task\nv3,tea"])
+def test_recording_parses_the_table_once_and_again_after_a_correction(tmp_path, monkeypatch, text):
+    names = [f"v{number}.mp4" for number in range(8)]
+    write_files(tmp_path, {"steps.csv": text, **dict.fromkeys(names, "")})
+    table, parsed, parse = Table(path=tmp_path / "steps.csv"), [], Sheet.parse
+    monkeypatch.setattr(Sheet, "parse", lambda *given: parsed.append(1) or parse(*given))
+    for name in names[:-1]:
+        record(table, name)
+    assert len(parsed) == 1
+    table.path.write_bytes(table.path.read_bytes().replace(b"wait", b"stir", 1))
+    record(table, names[-1])
+    record(table, names[-1])
+    plans = [video.plan for video in table.videos() if video.id != "a.mp4"]
+    assert plans == [["boil", "stir", "pour"]] + [["boil", "wait", "pour"]] * 7

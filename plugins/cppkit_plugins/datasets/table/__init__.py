@@ -1,18 +1,20 @@
 """The `table` data set: a team's own videos or photos, listed in a spreadsheet."""
 
-import re
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 
 from cppkit import Annotation, Component, InputError, Registries, Video, hookimpl, monitor
-from cppkit.media import find_step_list, find_videos, read_step_list
-from cppkit_plugins.datasets.table.editing import begin_table, write_annotations
-from cppkit_plugins.datasets.table.rows import read_rows
-from cppkit_plugins.datasets.table.videos import group_videos
+from cppkit.media import find_step_list, find_videos, read_step_list, title_of
+from cppkit_plugins.datasets.table.editing import Editor
+from cppkit_plugins.datasets.table.rows import TableRow, read_rows, read_table
+from cppkit_plugins.datasets.table.sheet import Sheet
+from cppkit_plugins.datasets.table.videos import group_videos, videos_with_rows
+from cppkit_plugins.datasets.table.workbooks import WORKBOOK_SUFFIXES
 
 
 class Table(Component):
-    """Your own videos or photos, from a CSV, TSV or JSON Lines file with one row a step.
+    """Your own videos or photos, from a CSV, TSV, Excel or JSON file with one row a step.
 
     Columns: `video`, `task`, `step`, then `start` and `end` or `image`, and optionally `keywords`
     and `split`. A row without a step takes the step list beside its video.
@@ -23,8 +25,8 @@ class Table(Component):
 
     @classmethod
     def options_for(cls, path: Path) -> dict[str, Path] | None:
-        is_table = path.suffix.lower() in (".csv", ".tsv", ".jsonl", ".ndjson") and path.is_file()
-        return {"path": path} if is_table else None
+        is_table = path.suffix.lower() in (".csv", ".tsv", ".jsonl", ".ndjson", *WORKBOOK_SUFFIXES)
+        return {"path": path} if is_table and path.is_file() else None
 
     def videos(self) -> list[Video]:
         videos = _listed_videos(self.path) if self.path.is_dir() else self._tabled_videos()
@@ -38,28 +40,38 @@ class Table(Component):
         ]
 
     def _tabled_videos(self) -> list[Video]:
-        videos = group_videos(read_rows(self.path), self.path.parent)
-        videos = [video if video.steps else _with_step_list(video, self.path) for video in videos]
-        if not videos:
+        rows, sheet = read_table(self.path)
+        if not rows:
             raise InputError(f"{self.path} has no steps.", "Add a row for each step.")
-        for video in videos:
-            if not (video.task and video.steps):
-                lacking = "steps" if video.task else "task"
-                raise InputError(
-                    f"{self.path}: the video {video.id} has no {lacking}.",
-                    "Fill in its rows, or let `cppkit annotate` propose what is missing.",
-                )
+        videos = []
+        for video, own in videos_with_rows(rows, self.path.parent):
+            videos.append(video if video.steps else _with_step_list(video, self.path))
+            if not (video.task and videos[-1].steps):
+                raise _unfinished(own[0], "step" if video.task else "task", sheet)
         return _without_absent_media(videos, self.path)
 
     def drafts(self) -> list[Video]:
         """The videos so far, which may lack a task or steps. A new table is begun."""
-        begin_table(self.path)
+        self._editor.begin()
         return group_videos(read_rows(self.path), self.path.parent)
 
     def record(self, annotations: Mapping[Path, Annotation]) -> None:
         """Add each video's steps, or fill the empty cells of its rows. No other cell changes."""
         if annotations:
-            write_annotations(self.path, annotations)
+            self._editor.record(annotations)
+
+    @cached_property
+    def _editor(self) -> Editor:
+        return Editor(self.path)
+
+
+def _unfinished(row: TableRow, lacking: str, sheet: Sheet | None) -> InputError:
+    hint = "Fill it in, let `cppkit annotate` propose what is missing, or delete a row of remarks."
+    if sheet and lacking not in sheet.columns:
+        error = sheet.lacks(lacking)
+        beside = f" {row.video} has no step list beside it either." if lacking == "step" else ""
+        return InputError(error.message + beside, f"{error.hint} Or let `cppkit annotate` fill it.")
+    return row.fault(f"the video {row.video} has no {lacking.replace('step', 'steps')}", hint)
 
 
 def _with_step_list(video: Video, table: Path) -> Video:
@@ -74,7 +86,7 @@ def _warn_if_untimed(videos: list[Video], source: Path) -> None:
     if any(video.media for video in videos) and all(s.start is None and not s.image for s in steps):
         monitor().warn(
             f"No step of {source} has a `start` or an `image`, so its videos give no frames. "
-            "`cppkit annotate` can find the times."
+            "If a column has the times, name it `start`. Else `cppkit annotate` can find them."
         )
 
 
@@ -83,7 +95,7 @@ def _listed_videos(folder: Path) -> list[Video]:
     videos = [
         Video(
             id=media.relative_to(folder).as_posix(),
-            task=re.sub(r"[_\s-]+", " ", media.stem).strip(),
+            task=title_of(media),
             steps=read_step_list(steps),
             media=media,
         )

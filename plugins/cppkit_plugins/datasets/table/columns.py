@@ -15,12 +15,16 @@ _HEADINGS = {
     "keywords": r"key ?words?",
     "split": r"split",
 }
+# Annotation tools say what begins, and how: "temporal_segment_start", "Begin Time - ss.msec".
+_OF = r"((temporal )?(segment|step|action|time|t) ?)?"
+_AS = r"( ?(time(stamp|code)?|at|point))?( (in )?(s|secs?|seconds|ss msec|(h+ )?mm? ss( ms)?))?"
 # Headings that stand for a column only where no better one does.
-_SECOND_CHOICES = {
-    "start": r"from|begin|begins|starts|time ?stamp|time ?code",
-    "end": r"to|until|stop|ends",
+SECOND_CHOICES = {
+    "start": rf"{_OF}(from|in|begins?|beginning|starts?|onset){_AS}|time ?(stamp|code)",
+    "end": rf"{_OF}(to|out|until|stop|ends?|finish|offset){_AS}",
     "image": r"(photo|picture)s?( ?(file|file ?name|path))?",
 }
+_STARTS = re.compile(r"(?i)(?<![a-z])(start|begin|onset)(?!er|ner)|temporal.coordinates")
 _REMARK = re.compile(r"[(\[][^()\[\]]*[)\]]\s*$")
 _OTHER_UNIT = re.compile(r"[(\[](in )?(ms|milli\w*|frames?|mins?|minutes?|m|h|hours?)[)\]]")
 # What spreadsheets and data frames write into a cell that has no value.
@@ -57,7 +61,7 @@ def name_columns(headings: tuple[str, ...]) -> dict[str, int]:
                 f"both {headings[places[name]]!r} and {heading!r} are the {name} column"
             )
     for place, heading in enumerate(headings):
-        if name := column_of(heading, _SECOND_CHOICES):
+        if name := column_of(heading, SECOND_CHOICES):
             places.setdefault(name, place)
     absent = [name for name in COLUMNS if name not in places]
     for heading in others:
@@ -65,7 +69,13 @@ def name_columns(headings: tuple[str, ...]) -> dict[str, int]:
         meant = get_close_matches(heading.casefold(), absent, n=1, cutoff=0.8)
         if first_word == "time" and {"start", "image"} <= set(absent):
             meant = ["start"]  # or how long the step takes
-        if meant or (first_word in absent and first_word in ("start", "step")):
+        if meant or (first_word == "step" and "step" in absent):
             name = meant[0] if meant else first_word
             raise ValueError(f"the column {heading!r} is unknown; did you mean '{name}'?")
+        is_start = "image" in absent and _STARTS.search(heading)
+        if "start" in absent and (first_word == "start" or is_start):
+            raise ValueError(
+                f"the column {heading!r} is unknown; if it has the times in seconds or as 1:23, "
+                "name it 'start'"
+            )
     return places

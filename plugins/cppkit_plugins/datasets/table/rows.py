@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from cppkit import InputError, Split
-from cppkit.files import read_text
+from cppkit.files import json_rows, read_text
 from cppkit_plugins.datasets.table.columns import is_empty, name_columns
 from cppkit_plugins.datasets.table.sheet import Sheet
 from cppkit_plugins.datasets.table.times import TimeColumns
+from cppkit_plugins.datasets.table.workbooks import WORKBOOK_SUFFIXES, read_workbook
 
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _SPLITS: dict[str, Split] = {
@@ -39,15 +40,28 @@ class TableRow:
         return InputError(f"{self.table}, row {self.number}: {cause}.", hint)
 
 
-def read_rows(path: Path) -> list[TableRow]:
-    text = read_text(path)
+def read_table(path: Path) -> tuple[list[TableRow], Sheet | None]:
+    """The rows, and the sheet that they are from. JSON has none."""
     if path.suffix.lower() in JSON_SUFFIXES:
-        return _checked(path, _json_records(path, text), decimal_point=True)
-    return sheet_rows(Sheet.parse(path, text))
+        return _checked(path, _json_records(path), decimal_point=True), None
+    is_workbook = path.suffix.lower() in WORKBOOK_SUFFIXES
+    sheet = read_workbook(path) if is_workbook else Sheet.parse(path, read_text(path))
+    return sheet_rows(sheet), sheet
+
+
+def read_rows(path: Path) -> list[TableRow]:
+    return read_table(path)[0]
 
 
 def sheet_rows(sheet: Sheet) -> list[TableRow]:
-    return _checked(sheet.path, sheet.records(), decimal_point=sheet.delimiter == ",")
+    records = sheet.records()
+    if "step" not in sheet.columns and any(
+        not is_empty(name, record.get(name, ""))
+        for record in records.values()
+        for name in ("start", "image")
+    ):
+        raise sheet.lacks("step")
+    return _checked(sheet.path, records, decimal_point=sheet.delimiter in ",|")
 
 
 def _checked(path: Path, records: dict[int, dict[str, str]], decimal_point: bool) -> list[TableRow]:
@@ -94,7 +108,7 @@ def _row(
     if end is not None and start is not None and end < start:
         raise ValueError(f"the step ends at {cells['end']}, before its start at {cells['start']}")
     if "step" not in cells and ("start" in cells or "image" in cells):
-        raise ValueError("the step's text is missing")
+        raise ValueError("the step's text is missing: its `step` is empty or absent")
     split = cells.get("split", "").lower()
     if split and split not in _SPLITS:
         raise ValueError(f"the split {cells['split']!r} is not train, validation or test")
@@ -120,12 +134,16 @@ def _keywords(cell: str) -> list[str]:
         raise ValueError('the keywords are neither a; b nor a JSON list: ["a", "b"]') from None
 
 
-def _json_records(path: Path, text: str) -> dict[int, dict[str, str]]:
+def _json_records(path: Path) -> dict[int, dict[str, str]]:
+    """By line, or by their place where several share one."""
+    texts = list(json_rows(path))
+    numbered = (
+        dict(texts) if len(dict(texts)) == len(texts) else dict(enumerate((t for _, t in texts), 1))
+    )
     records = {}
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, text in numbered.items():
         try:
-            if line.strip():
-                records[number] = _json_record(json.loads(line))
+            records[number] = _json_record(json.loads(text))
         except (json.JSONDecodeError, RecursionError):
             hint = "JSON Lines has one whole object on each line."
             raise InputError(f"{path}, row {number}: this is not valid JSON.", hint) from None

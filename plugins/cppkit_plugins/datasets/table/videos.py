@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from cppkit import MAX_STEPS, Keyword, Step, Video
-from cppkit.media import is_video
+from cppkit.media import is_video, video_id
 from cppkit_plugins.datasets.table.rows import TableRow
 
 _ADDRESS = re.compile(r"https?://", re.IGNORECASE)
@@ -88,5 +88,6 @@ def _portable(path: str) -> str:
 
 
 def _videos_by_stem(folder: Path) -> dict[str, Path]:
-    """For names that were typed without their extension."""
-    return {path.stem: path for path in sorted(folder.glob("*")) if is_video(path)}
+    """For names that were typed without their extension, or as the id in yt-dlp's brackets."""
+    files = sorted(filter(is_video, folder.glob("*")))
+    return {video_id(file): file for file in files} | {file.stem: file for file in files}
