@@ -31,6 +31,14 @@ def cache_dir() -> Path:
     return Path(os.environ.get("CPPKIT_CACHE") or user_cache_path("cppkit")).absolute()
 
 
+def check_name(path: str | Path) -> None:
+    """Tables and run folders store paths as text, which a name in another encoding is not."""
+    shown = os.fsencode(path).decode(errors="backslashreplace")
+    if re.search("[\ud800-\udfff]", str(path)):
+        hint = "Rename it. An old archive or another system may have written the name."
+        raise InputError(f"{shown} has a file or folder name that is not UTF-8.", hint)
+
+
 def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
     try:
         kept = kept_bytes(path)

@@ -15,10 +15,10 @@ ARROWS = "•·・»>\u2023\u2043\u2190-\u21ff\u25a0-\u25ff\u2794-\u27bf\ufe0f" 
 _SIGNS = rf"\s{DASHES}{ARROWS}:|=~,;/\uff1a\uff5c\uff5e\uff0c\u3001\u301c"
 _OPEN, _CLOSE = r"(\[\uff08\u3010", r")\]\uff09\u3011"
 _CLOCK = r"(?<!\d)\d++(?:[:\uff1a]\d++)++(?:[.,]\d++)?"
-_UNITS = r"(?<![\w.,])(?=\d{1,5}[hms])(?:\d++h ?)?(?:\d++m ?)?(?:\d++s)?(?<! )\b"
-_LEADING = re.compile(rf"^(?:[{_SIGNS}]|[.\u3002](?!\d))+")
+_UNITS = r"(?<![\w.,])(?:\d\d?h ?\d\d?m(?: ?\d\d?s)?|\d{1,3}m(?: ?\d\d?s)?|\d{1,5}s)\b"
+_LEADING = re.compile(rf"^(?:[{_SIGNS}\u2600-\u27bf\U0001f300-\U0001faff]|[.\u3002](?!\d))+")
 _TRAILING = re.compile(rf"(?<![{_SIGNS}])[{_SIGNS}]++$")
-_LEAD_IN = re.compile(r"(?:^| )(?:at|from|@)$")
+_LEAD_IN = re.compile(r"(?i)(?:^| )(?:at|from|@)$|^(?:chapters|timestamps)$")
 _WORD = re.compile(r"[^\W_]")
 _COUNTER = re.compile(r"(?:[^\W\d]{1,10} ?)?\W{0,2}\d{1,3}(?:\W{0,3}|[^\W\d]{1,2})")  # "Part 2"
 
@@ -49,7 +49,8 @@ class _Line:
     def is_set_off(self) -> bool:
         """From words on both sides of it, unlike the ratio in "dilute it 1:10 with water"."""
         signed = self.before.rstrip() != _trimmed(self.before) or not self.times[0][0].isdigit()
-        return signed or bool(_COUNTER.fullmatch(_trimmed(self.before)))
+        before = _trimmed(self.before)
+        return signed or bool(_COUNTER.fullmatch(before) or _LEAD_IN.match(before))
 
 
 def timed_lines(path: Path, lines: Mapping[int, str]) -> tuple[re.Pattern[str], list[int]]:
@@ -59,7 +60,8 @@ def timed_lines(path: Path, lines: Mapping[int, str]) -> tuple[re.Pattern[str], 
     # One step of a plain list may well end in something like a time: "dilute it 1:10".
     if len(placed) > 1 or any(line.is_first for line in clocked.values()):
         return CLOCKS, placed
-    count = sum(len(CLOCKS.findall(lines[number])) for number in clocked)
+    found = (match["start"] for number in clocked for match in CLOCKS.finditer(lines[number]))
+    count = sum(_is_between(time, -1, inf) for time in found)
     if count > 1 and 2 * len(clocked) > len(lines):
         raise InputError(
             f"{path}, line {min(clocked)}: {clocked[min(clocked)].times[0]} may be the step's "
@@ -76,7 +78,6 @@ def timed_lines(path: Path, lines: Mapping[int, str]) -> tuple[re.Pattern[str], 
 
 def read_timed_lines(path: Path, form: re.Pattern[str], texts: Mapping[int, str]) -> list[Step]:
     lines = {n: line for n, text in texts.items() if (line := _split(form, text))}
-    mostly_last = 2 * sum(line.is_last for line in lines.values()) > len(lines)
     steps: list[Step] = []
     number = 0
     try:
@@ -90,7 +91,7 @@ def read_timed_lines(path: Path, form: re.Pattern[str], texts: Mapping[int, str]
                 title, end = ends[number]
                 steps.append(Step(text=title, start=starts[number], end=end))
             else:
-                steps += _steps_on(line, form, following[number], mostly_last)
+                steps += _steps_on(line, form, following[number])
     except ValueError as error:
         raise InputError(f"{path}, line {number}: {error}.") from None
     return steps
@@ -107,9 +108,7 @@ def _split(form: re.Pattern[str], text: str) -> _Line | None:
     return last if last.is_last and not (first.is_first or is_counted) else first
 
 
-def _steps_on(
-    line: _Line, form: re.Pattern[str], following: float, mostly_last: bool
-) -> list[Step]:
+def _steps_on(line: _Line, form: re.Pattern[str], following: float) -> list[Step]:
     start = parse_time(line.times["start"])
     end = parse_time(line.times["end"]) if line.times["end"] else None
     if end is not None and end < start:
@@ -119,15 +118,16 @@ def _steps_on(
     if after and _COUNTER.fullmatch(before):
         before = ""
     for other in form.finditer(before):
-        if not mostly_last or re.match(r" ?[/|,;]| [A-Z]", before[other.end() :]):
+        if _is_between(other["start"], -1, start) and not _goes_on(before, other):
             raise _two_times(other)
     rest: list[Step] = []
     for other in form.finditer(after):
         inner = _Line(after[: other.start()], other, after[other.end() :])
-        if not inner.is_last and _is_between(other["start"], start, following):
-            if _trimmed(inner.after)[0].islower() and not re.search(r"[/|;•] ?$", inner.before):
+        is_next = not inner.is_last and _is_between(other["start"], start, following)
+        if is_next and not _goes_on(after, other):
+            if _trimmed(inner.after)[0].islower() and not re.search(r"[/|,;•] ?$", inner.before):
                 raise _two_times(other)
-            rest = _steps_on(_Line("", other, inner.after), form, following, mostly_last)
+            rest = _steps_on(_Line("", other, inner.after), form, following)
             after = inner.before
             break
     if not (text := ": ".join(filter(None, (before, _trimmed(after))))):
@@ -138,16 +138,28 @@ def _steps_on(
 def _ends_behind_titles(
     lines: Mapping[int, _Line], starts: Mapping[int, float], following: Mapping[int, float]
 ) -> dict[int, tuple[str, float]]:
-    """Each title and end, if all lines are like `0:00 Boil the water 0:12`."""
+    """Each title and end, if all lines are like `0:00 Boil 0:12`, with its end or its length."""
     ends = {}
     for number, line in lines.items():
         tail = _split(CLOCKS, line.after)
         if not (tail and line.is_first and tail.is_last and not tail.is_first):
             return {}
-        if not _is_between(tail.times["start"], starts[number], following[number] + 1):
+        if not _is_between(tail.times["start"], 0, inf):
             return {}
         ends[number] = _trimmed(tail.before), parse_time(tail.times["start"])
-    return ends if len(ends) > 1 else {}
+    as_lengths = {n: (title, starts[n] + length) for n, (title, length) in ends.items()}
+    for each in (ends, as_lengths):
+        if len(each) > 1 and all(starts[n] < each[n][1] <= following[n] + 1 for n in each):
+            return each
+    return {}
+
+
+def _goes_on(title: str, time: re.Match[str]) -> bool:
+    """Whether a time is a part of a sentence: "Dilute it 1:10 with water"."""
+    head, tail = _trimmed(title[: time.start()]), title[time.end() :]
+    if re.search(r"\b(?:for|at|by|until|about|ratio|of)$", head):
+        return True
+    return head[:1].isupper() and tail[:1] == " " and tail[1:2].islower()
 
 
 def _is_between(time: str, first: float, last: float) -> bool:

@@ -19,6 +19,8 @@ _SECONDS_IN_FRONT = re.compile(
     r"(?m)^[ \[(]*+(\d++(?:[.,]\d++)?)(?: ?s)?(?: ++| ?[-\N{EN DASH}] ?)(\d++(?:[.,]\d++)?)"
     r"(?: ?s)?[\]):]*+ ++(?:- )?"
 )
+# Audacity puts a label's frequencies on a line that begins with a backslash.
+_REMARK = re.compile(r'\\|"?#(?:[ #]|file)|```')
 _START = re.compile(r"(?i)\b(start|begin|onset|from|in)\b")
 _END = re.compile(r"(?i)\b(end|stop|offset|to|out)\b")
 _LENGTH = re.compile(r"(?i)\b(duration|length)\b")
@@ -48,7 +50,11 @@ def read_export(path: Path, text: str) -> list[Step] | None:
     for delimiter, source in (*((d, text) for d in "\t;,"), ("\t", _tabbed(text))):
         rows = _rows(source, delimiter)
         timed = {number: row for number, row in rows.items() if _has_times(row, delimiter)}
-        if timed and 2 * len(timed) >= len(rows) and (steps := _steps(path, rows, timed)):
+        if (
+            timed
+            and 2 * len(timed) >= len(rows)
+            and (steps := _steps(path, rows, timed, delimiter))
+        ):
             return steps
     return None
 
@@ -60,14 +66,13 @@ def _tabbed(text: str) -> str:
 
 
 def _rows(text: str, delimiter: str) -> _Rows:
-    rows = {}
-    for number, line in enumerate(text.split("\n"), 1):
-        # Audacity puts a label's frequencies on a line that begins with a backslash.
-        if line.strip(f' "{delimiter}') and not re.match(r'\\|"?#(?!\d|\t|,)|```', line):
-            with suppress(csv.Error):
-                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-                rows[number] = [cell.strip() for cell in cells]
-    return rows
+    lines = ["" if _REMARK.match(line) else f"{line}\n" for line in text.split("\n")]
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        rows = {reader.line_num: row for row in reader}
+    except csv.Error:  # its quotation marks are a part of the text
+        rows = {number: line.split(delimiter) for number, line in enumerate(lines, 1)}
+    return {n: [cell.strip() for cell in row] for n, row in rows.items() if "".join(row).strip()}
 
 
 def _seconds(cell: str) -> float | None:
@@ -82,7 +87,7 @@ def _has_times(row: list[str], delimiter: str) -> bool:
     return len(row) > 1 and len(times) > (delimiter != "\t" or ":" in "".join(times))
 
 
-def _steps(path: Path, rows: _Rows, timed: _Rows) -> list[Step] | None:
+def _steps(path: Path, rows: _Rows, timed: _Rows, delimiter: str) -> list[Step] | None:
     first = min(timed)
     header = next((rows[n] for n in reversed(rows) if n < first and len(rows[n]) > 1), [])
     body = {number: row for number, row in rows.items() if number >= first and row != header}
@@ -95,6 +100,7 @@ def _steps(path: Path, rows: _Rows, timed: _Rows) -> list[Step] | None:
     words = [at for at in range(width) if any(c and _seconds(c) is None for c in columns[at])]
     if not words:
         raise InputError(f"{path}, line {first}: this time has no step.")
+    words = [at for at in words if at < len(header or min(timed.values(), key=len))] or words
     named = [at for at in words if _TEXT.search(headings[at])]
     text = max(named or words, key=lambda at: (len(set(columns[at])), at > start, -at))
     for at in (at for at in words if at < start and at != text):
@@ -110,6 +116,8 @@ def _steps(path: Path, rows: _Rows, timed: _Rows) -> list[Step] | None:
     steps = []
     for number, row in body.items():
         cells = row + [""] * width
+        if text == len(header or min(timed.values(), key=len)) - 1:  # a title with bare commas
+            cells[text] = f"{delimiter} ".join(filter(None, row[text:]))
         until = "" if end is None else cells[end]
         steps.append(_step(path, number, cells[start], until, _label(cells[text])))
     lengths = [(step.end or 0) - (step.start or 0) for step in steps if step.end]
@@ -148,7 +156,8 @@ def _time_columns(
             return start, at if 2 * sum(b >= a for a, b in pairs) >= len(pairs) else None
     # Amounts and lengths of time stand in columns too, but only starts keep rising.
     is_rising = len(times[start]) > 1 and times[start] == sorted(set(times[start]))
-    return (start if len(times) > 1 or is_rising else None), None
+    is_exact = times[start][0] == 0 or any(time % 1 for time in times[start])
+    return (start if len(times) > 1 or (is_rising and is_exact) else None), None
 
 
 def _label(cell: str) -> str:

@@ -20,12 +20,27 @@ _NUMBER = re.compile(
     r"(?!\d) ?"
 )
 _BULLET = re.compile(rf"(?:[-*] )?\[[ xX]\] |[{DASHES}{ARROWS}*+☐](?: |(?=[^\W\d]))")
-_BARE_NUMBER = re.compile(rf"[#\[(]?(\d++(?:[.,]\d++)*+)[\])]? (?:[{DASHES}|] )?")
-_LINK = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\]\([^()\s]*+\)")
-_DECORATION = re.compile(r"\*\*|__|`|[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
-_ITALIC_TIME = re.compile(r"[*_](\d[\d:.,]++)[*_]")
+_COUNT = re.compile(rf"[#\[(]?(\d++)[\])]? (?:[{DASHES}|] )?")
+_ODD_TIME = re.compile(
+    r"^\W?(\d++(?:[.,;'\u2032\u5206]\d++)*+)|\W(\d++(?:[.;'\u2032\u5206]\d++)*+)\W?$"
+)
+# Markdown and HTML, with what to leave of each; then the invisible marks that copied text has.
+_MARKUP = [
+    (re.compile(pattern), kept)
+    for pattern, kept in (
+        (r"\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\]\((?:https?:|[#/?.])(?:[^()]|\([^()]*+\))*+\)", r"\1"),
+        (r"(?i)</?(?:a|b|i|p|br|em|li|[ou]l|span|strong)\b[^<>]*+>|\*\*|__|`", ""),
+        (r"(?<!\w)([*_])(?! )([^*_]++)\1(?!\w)", r"\2"),
+        (r"^\|(.*)\|\s*$", r"\1"),
+        (r'^"([^"]*+)"[,;]"([^"]*+)"\s*$', r"\1 \2"),
+        (r"[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]", ""),
+    )
+]
 _ADDRESS = re.compile(r"[(<]?https?://\S+")
 _HEADING = re.compile(r"#+ .*|.*[:\uff1a]|\*\*[^*]+\*\*|\[.*\]|\u3010.*\u3011|[=~-]{2}.*[=~-]{2}")
+_LABEL = re.compile(r"(?i)steps?|instructions|directions|method")
+_UNDERLINE = re.compile(r"[|: ]*+[-=]{2}[-=|: ]*")
+_FENCE = ("```", "~~~")
 _SHOWN = 5  # of the lines that are passed over
 
 
@@ -52,16 +67,20 @@ def parse_typed_list(path: Path) -> tuple[list[Step], list[tuple[int, str]]]:
         return _in_order(exported), []
 
     lines = _with_lone_times_joined(_unwrapped(raw))
-    texts = {number: _unmarked(line) for number, line in lines.items()}
-    form, chosen = timed_lines(path, {n: _ADDRESS.sub("", text) for n, text in texts.items()})
+    fences = [number for number, line in raw.items() if line.lstrip().startswith(_FENCE)]
+    # Around a fence stands a chat's talk.
+    inside = {n: line for n, line in lines.items() if len(fences) != 2 or fences[0] < n < fences[1]}
+    texts = {number: _unmarked(line) for number, line in inside.items()}
+    titles = {number: _ADDRESS.sub("", text) for number, text in texts.items()}
+    form, chosen = timed_lines(path, titles)
     if chosen:
-        _refuse_strays(path, raw, lines, set(chosen), "time")
-        steps = _in_order(
-            read_timed_lines(path, form, {n: _ADDRESS.sub("", texts[n]) for n in chosen})
-        )
+        _refuse_strays(path, raw, inside, set(chosen), "time")
+        steps = _in_order(read_timed_lines(path, form, {n: titles[n] for n in chosen}))
+        if all(_NUMBER.match(step.text) and _unmarked(step.text) for step in steps):
+            steps = [step.model_copy(update={"text": _unmarked(step.text)}) for step in steps]
     else:
-        chosen, texts = _untimed(path, raw, lines, texts)
-        steps = [Step(text=texts[number]) for number in chosen if texts[number]]
+        untimed = _untimed(path, raw, inside)
+        chosen, steps = list(untimed), [Step(text=text) for text in untimed.values() if text]
     return steps, sorted((number, lines[number]) for number in lines.keys() - chosen)
 
 
@@ -70,45 +89,59 @@ def is_item(line: str) -> bool:
     return _unmarked(line.strip()) != line.strip()
 
 
-def _untimed(
-    path: Path, raw: dict[int, str], lines: dict[int, str], texts: dict[int, str]
-) -> tuple[list[int], dict[int, str]]:
-    """The lines that are steps, and their texts."""
-    for marker, name in ((_NUMBER, "number"), (_BULLET, "bullet")):
-        if marked := [number for number, line in lines.items() if marker.match(line)]:
-            _refuse_strays(path, raw, lines, set(marked), name)
-            return marked, texts
-    bare = {number: match for number, line in lines.items() if (match := _BARE_NUMBER.match(line))}
-    if len(bare) > 1 and len(bare) >= len(lines) - 1:
-        numbers = [match[1] for match in bare.values()]
-        if [n.lstrip("0") for n in numbers] == [str(n + 1) for n in range(len(bare))]:
-            _refuse_strays(path, raw, lines, bare, "number")
-            return list(bare), {n: lines[n][match.end() :] for n, match in bare.items()}
-        if not numbers[0].strip("0.,") or all(re.search(r"[.,]", n) for n in numbers):
-            raise InputError(
-                f"{path}, line {list(bare)[1]}: {numbers[1]} may be seconds, minutes or an amount.",
-                "Write a time as 1:05, or give each step a bullet.",
-            )
-    numbered = list(lines)
+def _untimed(path: Path, raw: dict[int, str], lines: dict[int, str]) -> dict[int, str]:
+    """The steps by line."""
+    for marker, name in ((_NUMBER, "number"), (_BULLET, "bullet"), (_COUNT, "number")):
+        marks = {number: match for number, line in lines.items() if (match := marker.match(line))}
+        if marker is _COUNT:  # "2 eggs" begins with a number too
+            counts = [match[1].lstrip("0") for match in marks.values()]
+            if 2 * len(counts) <= max(len(lines), 2) or counts != [
+                str(n + 1) for n in range(len(counts))
+            ]:
+                continue
+        if marks:
+            _refuse_strays(path, raw, lines, marks, name)
+            return {number: lines[number][match.end() :] for number, match in marks.items()}
+    _refuse_odd_times(path, lines)
+    numbers = list(lines)
+    shouts = 2 * sum(map(str.isupper, lines.values())) > len(lines)
     # A title stands alone above steps that follow each other without a gap.
-    if len(numbered) > 2 and numbered[1] - numbered[0] > 1 and numbered[2] - numbered[1] == 1:
-        numbered.pop(0)
-    return [
-        number
-        for number in numbered
-        if not lines[number].startswith(("# ", "##"))
-        and not (lines[number].endswith(":") and number - 1 not in lines)
-    ], texts
+    if len(numbers) > 2 and numbers[1] - numbers[0] > 1 and numbers[2] - numbers[1] == 1:
+        numbers.pop(0)
+
+    def is_heading(number: int, line: str) -> bool:
+        looks_it = line.endswith(":") or _LABEL.fullmatch(line) or (line.isupper() and not shouts)
+        opens = number - 1 not in lines and number != numbers[-1]
+        return line.startswith(("# ", "##")) or bool(opens and looks_it)
+
+    return {n: lines[n] for n in numbers if not is_heading(n, lines[n])}
+
+
+def _refuse_odd_times(path: Path, lines: dict[int, str]) -> None:
+    """Numbers that rise from line to line may be times that are written in an unknown way."""
+    found = {n: m[1] or m[2] for n, line in lines.items() if (m := _ODD_TIME.search(line))}
+    values = [[int(part) for part in re.findall(r"\d+", each)] for each in found.values()]
+    if len(found) < max(len(lines) - 1, 2) or any(a >= b for a, b in pairwise(values)):
+        return
+    is_count = values == [[values[0][0] + n] for n in range(len(values))]  # "Tighten bolt 2"
+    if not any(values[0]) or (len(found) > 2 and not is_count):
+        number = list(found)[1]
+        raise InputError(
+            f"{path}, line {number}: {found[number]} may be seconds, minutes or an amount.",
+            "Write a time as 1:05, or give each step a bullet.",
+        )
 
 
 def _unwrapped(raw: dict[int, str]) -> dict[int, str]:
-    """The lines with words, without Markdown. What is indented below an item is a part of it."""
+    """The lines with words, without markup. What is indented below an item is a part of it."""
     lines: dict[int, list[str]] = {}
     item, depth = None, 0
     for number, written in raw.items():
-        plain = _ITALIC_TIME.sub(r"\1", _DECORATION.sub("", _LINK.sub(r"\1", written)))
-        line, indent = " ".join(plain.split()), len(written) - len(written.lstrip())
-        if written.lstrip().startswith(("```", "~~~")) or not re.search(r"[^\W_]", line):
+        plain = written
+        for markup, kept in _MARKUP:
+            plain = markup.sub(kept, plain)
+        line, indent = " ".join(plain.split()), _indent(written)
+        if written.lstrip().startswith(_FENCE) or not re.search(r"[^\W_]", line):
             continue
         if item and indent > depth and not (_NUMBER.match(line) or CLOCKS.search(line)):
             lines[item].append(line)
@@ -132,6 +165,10 @@ def _with_lone_times_joined(lines: dict[int, str]) -> dict[int, str]:
     return joined
 
 
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
 def _unmarked(line: str) -> str:
     marker = _NUMBER.match(line) or _BULLET.match(line)
     return line[marker.end() :] if marker else line
@@ -143,11 +180,17 @@ def _refuse_strays(
     """A title, a heading, or text that a blank line sets off, is no step. Any other may be one."""
     first, last, top = min(steps), max(steps), min(lines)
     shouts = all(lines[number].isupper() for number in steps)
+    is_tight = any(number + 1 in steps for number in steps)
+    depth = min(_indent(raw[number]) for number in steps)
     for number in (number for number in lines if number not in steps):
         written = raw[number].strip()
-        looks_it = _HEADING.fullmatch(written) or (written.isupper() and not shouts)
-        opens_a_block = number - 1 not in lines and number + 1 in steps
-        is_heading = number < last and (looks_it or (opens_a_block and number != top))
+        is_heading = number < last and (
+            _HEADING.fullmatch(written)
+            or _UNDERLINE.fullmatch(raw[number + 1])
+            or (written.isupper() and not shouts)
+            or _indent(raw[number]) < depth
+            or (number - 1 not in lines and number != top and (is_tight or number + 1 in steps))
+        )
         is_title = number == top and len(steps) > 1
         if first - 1 <= number <= last + 1 and not (is_heading or is_title):
             raise InputError(

@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -119,3 +121,138 @@ def test_step_lists_and_subtitles_are_told_apart_by_name(tmp_path):
         find_step_list(video)
     (tmp_path / "a [1].chapters.vtt").write_text(SRT)
     assert find_step_list(video).name == "a [1].chapters.vtt"
+
+
+VIA = """# Exported using VGG Image Annotator
+# CSV_HEADER = metadata_id,file_list,flags,temporal_coordinates,spatial_coordinates,metadata
+"1_a","[""a.mp4""]",0,"[0,12]","[]","{""1"":""Boil water""}"
+"1_b","[""a.mp4""]",0,"[83,90]","[]","{""1"":""Add salt & pasta""}"
+"""
+FFMETADATA = "[CHAPTER]\nTIMEBASE=1/10\nSTART={}\nEND={}\ntitle={}\n"
+
+
+def both(form):
+    """A line for each of STEPS, with its number, times and text."""
+    return "\n".join(
+        form.format(n=n, s=s, e=s + 12, t=f"{s // 60}:{s % 60:02}", u=u, x=x)
+        for n, ((s, x), u) in enumerate(zip(STEPS, ["0:12", "1:35"], strict=True), 1)
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *map(
+            both,
+            [
+                "Teil {n} | {t} | {x}",
+                "0{n} [{t}] {x}",
+                "At {t}, {x}",
+                "{x} at {t}.",
+                "{t}\u200b ➡️ {x}",
+                "{t} 🍝 *{x}*",
+                "{t} - Step {n}: {x}",
+                "- [`{t}`](https://example.org/a_(b)?t={s}) {x}",
+                '<a href="https://example.org">{t}</a> {x}<br>',
+                "{t} {x} https://example.org/?t={s}",
+                "{t}\n{x}",
+                "{x}\n{t}",
+                '"{t}","{x}"',
+                "{s}s {x}",
+                "{s}.0\t{s}.0\t{x}\n\\\t100.0\t900.0",
+                "CHAPTER0{n}=00:0{t}.000\nCHAPTER0{n}NAME={x}",
+                "PART {n}\n{t} {x}",
+                "## Part {n}\n\n{t} {x}\n",
+                "Part {n}\n  {t} {x}",
+                "Part {n}\n------\n{t} {x}",
+            ],
+        ),
+        both("\u3010{t}\u3011{x}").replace(":", "\uff1a").replace("1", "\uff11"),
+        both("{t} {x}").replace("\n", " "),
+        both("{t} {x}").replace("\n", " | "),
+        "| Time | Step |\n|---|---|\n" + both("| {t} | {x} |"),
+        "Here it is\n```text\n" + both("{t} {x}") + "\n```\nAnything else?",
+        VIA,
+        ";FFMETADATA1\n" + "".join(FFMETADATA.format(10 * s, 900, x) for s, x in STEPS),
+        SRT,
+    ],
+)
+def test_chapters_and_exports_give_their_times_and_bare_titles(tmp_path, text):
+    assert read(tmp_path, "a.txt", text) == STEPS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *map(
+            both,
+            [
+                "{t} ~ {u} {x}",
+                "{t} {u} {x}",
+                "From {t} to {u}: {x}",
+                "{x} ({t}-{u})",
+                "{t} {x} {u}",
+                "{t} {x} (0:12)",
+                "{n};{t};{u};{x}",
+                "{s},0\t{e},0\t{x}",
+                "{s}.0 {e}.0 {x}",
+                "{x}\t{s}\t{e}",
+                "tier\tAnn\t00:0{t}.000\t{s}000\t00:0{u}.000\t{e}000\t{x}\t/home/a.eaf",
+            ],
+        ),
+        "Duration\tEnd Time - ss.msec\tBegin Time - ss.msec\tdefault\n" + both("12\t{e}\t{s}\t{x}"),
+    ],
+)
+def test_a_second_time_is_the_end(tmp_path, text):
+    assert read(tmp_path, "a.txt", text) == STEPS
+    assert [step.end for step in read_step_list(tmp_path / "a.txt")] == [12, 95]
+
+
+@pytest.mark.parametrize(
+    ("text", "titles"),
+    [
+        ("0:30 Dilute it 1:10 with water\n3:00 Wipe", ["Dilute it 1:10 with water", "Wipe"]),
+        ("0:30 bake for 1:30 hours\n3:00 cool", ["bake for 1:30 hours", "cool"]),
+        ("0,5,Stir, then pour\n5,9,Wait", ["Stir, then pour", "Wait"]),
+        ("Bake 20m\nRest 30m", ["Bake 20m", "Rest 30m"]),
+        ("Undo nut 1\nUndo nut 2\nUndo nut 3", ["Undo nut 1", "Undo nut 2", "Undo nut 3"]),
+        ("2 eggs go in\n3 cups follow", ["2 eggs go in", "3 cups follow"]),
+        ("1\tBoil\n2\tPour", ["Boil", "Pour"]),
+        ("- [ ] Boil\n- [x] Pour", ["Boil", "Pour"]),
+        ("Tea\n\nBoil\nSteep\n\nSERVING\nPour", ["Boil", "Steep", "Pour"]),
+    ],
+)
+def test_a_number_in_a_step_stays_and_a_list_s_own_marks_go(tmp_path, text, titles):
+    assert [title for _, title in read(tmp_path, "a.txt", text)] == titles
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("0:00 boil 0:30 salt\n1:23 drain", "line 1: 0:30 may begin another step"),
+        ("Boil 0:00, salt 0:30\nDrain 1:23", "line 1: 0:00 may begin another step"),
+        ("Boil 0:00 water\nAdd 1:23 salt", "line 1: 0:00 may be the step's time"),
+        ("0.00 Boil\n1.23 Salt", "line 2: 1.23 may be seconds, minutes"),
+        ("Boil 0'10\nSalt 1'23\nDrain 9'00", "line 2: 1'23 may be seconds, minutes"),
+        ("0:00 Boil\n1:23 - 0:50 Salt", "line 2: this step ends before"),
+        ("a\t\t0\t12000\tBoil\na\t\t83000\t95000\tSalt", "line 1: .* not to be in seconds"),
+        ("steps\t\t0.5\t12\tBoil\nnoise\t\t3\t4\tHiss", "line 2: this row is of 'noise'"),
+        ("0.5\t12\tBoil\nsoon\t20\tSalt\n30\t40\tDrain", "line 2: 'soon' is not a time"),
+        ('<?xml version="1.0"?>\n<ANNOTATION_DOCUMENT/>', "line 1: this is JSON or XML"),
+        pytest.param("1" * 10**6, "line 1: this is too long", id="digits"),
+    ],
+)
+def test_what_could_mean_two_things_is_refused_by_its_line(tmp_path, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(tmp_path, "a.txt", text)
+
+
+PIECES = ["0:00", "1:05", "12", "3.5", "5s", "Boil", "a", "|", "#", "```", *' \t\n\n,;-([)]"*:']
+
+
+@given(st.lists(st.sampled_from([*PIECES, " --> "]), max_size=30).map("".join))
+def test_any_text_gives_steps_or_a_message(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "any.txt"
+    path.write_text(text)
+    with suppress(InputError):
+        assert all(step.text for step in read_step_list(path))

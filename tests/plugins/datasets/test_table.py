@@ -1,6 +1,7 @@
 import csv
 import json
 import stat
+import sys
 import tempfile
 from datetime import date, time, timedelta
 from pathlib import Path
@@ -298,3 +299,14 @@ def test_recording_parses_the_table_once_and_again_after_a_correction(tmp_path, 
     record(table, names[-1])
     plans = [video.plan for video in table.videos() if video.id != "a.mp4"]
     assert plans == [["boil", "stir", "pour"]] + [["boil", "wait", "pour"]] * 7
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_name_that_is_not_utf_8_is_named_and_the_table_stays_whole(tmp_path):
+    write_files(tmp_path, {"caf\udce9.mp4": "", "caf\udce9.txt": "Boil", "steps.csv": CLEAN})
+    table = Table(path=tmp_path / "steps.csv")
+    for attempt in (Table(path=tmp_path).videos, lambda: record(table, "caf\udce9.mp4")):
+        with pytest.raises(InputError, match=r"caf\\xe9.mp4 has a .* not UTF-8"):
+            attempt()
+    record(table, "b.mp4")
+    assert [video.id for video in table.videos()] == ["a.mp4", "b.mp4"]

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from cppkit import Annotation, Component, InputError, Registries, Video, hookimpl, monitor
+from cppkit.files import check_name
 from cppkit.media import find_step_list, find_videos, read_step_list, title_of
 from cppkit_plugins.datasets.table.editing import Editor
 from cppkit_plugins.datasets.table.rows import TableRow, read_rows, read_table
@@ -30,6 +31,8 @@ class Table(Component):
 
     def videos(self) -> list[Video]:
         videos = _listed_videos(self.path) if self.path.is_dir() else self._tabled_videos()
+        for video in videos:
+            check_name(video.id)
         _warn_if_untimed(videos, self.path)
         spellings: dict[str, str] = {}  # "Make tea" and "make tea" are one task
         return [

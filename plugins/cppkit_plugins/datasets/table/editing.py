@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from cppkit import Annotation, InputError
-from cppkit.files import read_bytes, read_text, rewrite_text
+from cppkit.files import check_name, read_bytes, read_text, rewrite_text
 from cppkit_plugins.datasets.table.rows import JSON_SUFFIXES, TableRow, sheet_rows
 from cppkit_plugins.datasets.table.sheet import Sheet
 from cppkit_plugins.datasets.table.videos import videos_with_rows
@@ -113,4 +113,6 @@ def _targets(sheet: Sheet, rows: _Rows, annotation: Annotation) -> list[list[str
 
 
 def _relative(media: Path, folder: Path) -> str:
-    return Path(os.path.relpath(media.parent.resolve() / media.name, folder.resolve())).as_posix()
+    name = os.path.relpath(media.parent.resolve() / media.name, folder.resolve())
+    check_name(name)
+    return Path(name).as_posix()
