@@ -1,8 +1,12 @@
 import os
+import shlex
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 
+PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -13,15 +17,37 @@ FLAGS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def browser():
+def program(*names):
+    if not (path := next(filter(None, map(shutil.which, names)), None)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not on PATH")
+    return path
+
+
+@pytest.fixture(
+    scope="module", params=["chromium", pytest.param("firefox", marks=pytest.mark.slow)]
+)
+def browser(request, tmp_path_factory):
     from playwright.sync_api import sync_playwright
 
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+    if request.param == "chromium":
+        options = {"executable_path": program("chromium", "chromium-browser"), "args": FLAGS}
+    else:
+        relay = Path(__file__).with_name("firefox.py")
+        command = [sys.executable, "-P", str(relay), program("firefox", "firefox-esr")]
+        launcher = tmp_path_factory.mktemp("firefox") / "firefox"
+        launcher.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
+        launcher.chmod(0o700)
+        options = {"executable_path": launcher, "channel": "moz-firefox"}
+    with sync_playwright() as playwright, playwright[request.param].launch(**options) as browser:
+        yield browser
+
+
+def violations(page):
+    """The rules of accessibility that axe finds broken, with the first place of each."""
+    from axe_playwright_python.sync_playwright import Axe
+
+    found = Axe().run(page, options={"resultTypes": ["violations"]}).response["violations"]
+    return [(each["id"], each["nodes"][0]["html"]) for each in found]
 
 
 @pytest.fixture
@@ -32,6 +58,9 @@ def page(browser):
         page = context.new_page()
         page.on("pageerror", faults.append)
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r.url))
+        page.on(
+            "request",
+            lambda r: r.url.startswith(("file:", "data:", "blob:")) or faults.append(r.url),
+        )
         yield page
     assert faults == []

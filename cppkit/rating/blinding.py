@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import combinations, cycle
 from pathlib import Path
 from typing import Literal
@@ -10,16 +10,19 @@ from typing import Literal
 from cppkit.component.fingerprint import digest
 from cppkit.errors import InputError, suggest
 from cppkit.files import write_text
+from cppkit.monitoring import monitor
 from cppkit.records.base import Record
 from cppkit.records.plans import Example
 from cppkit.records.results import Results
 from cppkit.report.columns import tested
+from cppkit.report.numbers import count
 from cppkit.report.pages import render_page
 from cppkit.report.thumbnails import thumbnails
 
 Mode = Literal["rate", "pick"]
 Plans = Mapping[str, Mapping[str, list[str]]]  # by planner, then by example id
 FRAME_SIDE = 640
+TITLE = b"<title>Judge the plans</title>"  # by which an earlier page is known
 
 
 class Question(Record):
@@ -68,9 +71,11 @@ def choose_questions(
 
 
 def write_page(key: Key, run: Path, file: Path) -> None:
+    _check_replaceable(file, run)
     page = digest(key.model_dump_json())[:12]
     frames = thumbnails((question.example.image for question in key.questions), FRAME_SIDE)
     places = {path: place for place, path in enumerate(frames)}
+    _warn_of_missing_frames(key, places)
     videos = dict.fromkeys(question.example.video for question in key.questions)
     groups = {video: number for number, video in enumerate(videos, 1)}  # for `agree` to resample
     questions = [
@@ -78,7 +83,7 @@ def write_page(key: Key, run: Path, file: Path) -> None:
             "group": groups[question.example.video],
             "task": question.example.task,
             "keywords": question.example.keywords,
-            "frame": places.get(question.example.image) if question.example.image else None,
+            "frame": places.get(question.example.image, -1) if question.example.image else None,
             "plans": question.plans,
         }
         for question in key.questions
@@ -86,6 +91,27 @@ def write_page(key: Key, run: Path, file: Path) -> None:
     data = {"page": page, "mode": key.mode, "questions": questions, "frames": [*frames.values()]}
     write_text(key_file(run, page), key.model_dump_json() + "\n")
     write_text(file, render_page("rating", Path(__file__).with_name("assets"), data=data))
+
+
+def _check_replaceable(file: Path, run: Path) -> None:
+    hint = "Give --output another name."
+    if file.name.lower() == "report.html" and file.parent.resolve() == run.resolve():
+        raise InputError(f"{file} is the run's report.", hint)
+    if file.is_file():
+        with file.open("rb") as page:
+            head = page.read(2**10)
+        if head and TITLE not in head:
+            raise InputError(f"{file} exists and is no rating page, so it stays as it is.", hint)
+
+
+def _warn_of_missing_frames(key: Key, found: Container[Path]) -> None:
+    frames = [question.example.image for question in key.questions]
+    if missing := [frame for frame in frames if frame and frame not in found]:
+        monitor().warn(
+            f"The frame is missing from {len(missing):,} of {count(len(frames), 'question')}, so "
+            f"people would judge those plans without it. The first is {missing[0]}. "
+            "Put the files back, or run the pipeline again, and then write the page again."
+        )
 
 
 def _plans(results: Results, names: Sequence[str]) -> Plans:

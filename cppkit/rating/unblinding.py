@@ -1,33 +1,21 @@
 """From the files that people saved on a rating page to results by planner."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cache
-from itertools import combinations
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import chain, combinations
 from pathlib import Path
 
-from pydantic import ConfigDict, Field
-
-from cppkit.errors import InputError
-from cppkit.files import read_rows, require_rows
-from cppkit.rating.blinding import Key, Question, key_file
+from cppkit.rating.answers import Answer, read_answers
 from cppkit.records.base import Record
-from cppkit.records.plans import Preference
 from cppkit.report import numbers
 from cppkit.report.columns import Column, Resampler, mean
 from cppkit.report.summary import Contrast
 from cppkit.report.tables import Cell, Table, contrast_table
-from cppkit.stats import Mean, paired_test
+from cppkit.stats import Mean
+
+__all__ = ["Answer", "Duel", "HumanResults", "human_tables", "unblind"]
 
 RATING = "rating"
-
-
-class Answer(Record):
-    model_config = ConfigDict(extra="ignore")  # the task and the plans, which `agree` reads
-
-    id: str = Field(pattern=r"^[0-9a-f]+-[0-9]{1,9}$")
-    rating: float | None = Field(default=None, ge=1, le=5)
-    preferred: Preference | None = None
 
 
 class Duel(Record):
@@ -48,11 +36,11 @@ class HumanResults(Record):
 
 
 def unblind(run: Path, files: Sequence[Path], seed: int) -> HumanResults:
-    """Several files pool their answers. A plan's ratings by several people are averaged."""
+    """Several files pool their answers. Several people's answers on one example are averaged."""
     given: defaultdict[str, defaultdict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    picks: defaultdict[tuple[str, str], list[tuple[float, str]]] = defaultdict(list)
+    picks: dict[tuple[str, str], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     videos = {}
-    for question, answer in _answers(run, files):
+    for question, answer in read_answers(run, files):
         example = question.example
         videos[example.id] = example.video
         if answer.rating is not None:
@@ -61,7 +49,7 @@ def unblind(run: Path, files: Sequence[Path], seed: int) -> HumanResults:
         else:
             (left,), (right,) = question.authors
             lead = {"a": 1, "b": -1}.get(answer.preferred or "", 0) * (1 if left < right else -1)
-            picks[min(left, right), max(left, right)].append((lead, example.video))
+            picks[min(left, right), max(left, right)][example.id].append(lead)
     resampler = Resampler(videos, seed)
     columns: dict[str, Column] = {n: {i: mean(r) for i, r in given[n].items()} for n in given}
     order = sorted(columns, key=lambda name: (-(mean(columns[name].values()) or 0), name))
@@ -72,7 +60,7 @@ def unblind(run: Path, files: Sequence[Path], seed: int) -> HumanResults:
     return HumanResults(
         ratings={name: resampler.estimate(columns[name]) for name in order},
         tests=[Contrast(**t.model_dump(), metric=RATING, a=a, b=b) for (a, b), t in tests.items()],
-        preferences=[_duel(*pair, picks[pair], seed) for pair in sorted(picks)],
+        preferences=[_duel(*pair, picks[pair], resampler) for pair in sorted(picks)],
     )
 
 
@@ -97,31 +85,9 @@ def human_tables(found: HumanResults) -> list[Table]:
     return [table for table in tables if table.rows]
 
 
-def _answers(run: Path, files: Sequence[Path]) -> Iterator[tuple[Question, Answer]]:
-    @cache
-    def read_key(page: str) -> Key | None:
-        file = key_file(run, page)
-        return next(iter(read_rows(file, Key)), None) if file.exists() else None
-
-    hint = "Give a file that `Save answers` wrote on a rating page."
-    for file in files:
-        for answer in require_rows(file, Answer, "holds no answers", hint):
-            page, number = answer.id.split("-")
-            key = read_key(page)
-            if key is None or not 1 <= int(number) <= len(key.questions):
-                raise InputError(
-                    f"{file}: {answer.id} is not from a rating page of {run}.",
-                    "Give the run that the page was made from.",
-                )
-            field = "rating" if key.mode == "rate" else "preferred"
-            if set(answer.model_dump(exclude_none=True)) != {"id", field}:
-                raise InputError(f"{file}: {answer.id} must have `{field}`, and no other answer.")
-            yield key.questions[int(number) - 1], answer
-
-
-def _duel(a: str, b: str, picks: list[tuple[float, str]], seed: int) -> Duel:
-    leads = [lead for lead, _ in picks]
-    test = paired_test(leads, [0] * len(leads), [video for _, video in picks], seed)
-    return Duel(
-        a=a, b=b, wins=leads.count(1), ties=leads.count(0), losses=leads.count(-1), p=test.p
-    )
+def _duel(a: str, b: str, picks: Mapping[str, list[int]], resampler: Resampler) -> Duel:
+    """An example weighs the same in the test however many people were asked about it."""
+    leads: Column = {id: mean(picks[id]) for id in sorted(picks)}
+    test = resampler.test(leads, dict.fromkeys(leads, 0), list(leads))
+    votes = Counter(chain.from_iterable(picks.values()))
+    return Duel(a=a, b=b, wins=votes[1], ties=votes[0], losses=votes[-1], p=test.p)

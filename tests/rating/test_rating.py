@@ -2,69 +2,13 @@ import json
 from collections import Counter
 
 import pytest
+from PIL import Image
 
 from cppkit import InputError
-from cppkit.evaluate.rows import PreferenceRow, RatingRow, read
 from cppkit.rating.blinding import choose_questions, write_page
 from cppkit.rating.unblinding import unblind
-from tests.report.runs import HOSTILE, example, planner, results
-
-GOOD, POOR = ["stir in the honey"], [HOSTILE]
-
-
-def run_of(size=8, keywords=("honey",), **plans):
-    plans = plans or {"zebra": GOOD, "yak": POOR}
-    planners = {name: planner([1] * size, steps=steps) for name, steps in plans.items()}
-    return results(planners, [example(i, keywords=keywords) for i in range(size)])
-
-
-def open_page(page, folder, mode):
-    write_page(choose_questions(run_of(), mode, [], 4, seed=0), folder, folder / "page.html")
-    page.goto((folder / "page.html").as_uri())
-
-
-def saved(page, file):
-    with page.expect_download() as download:
-        page.click("#save")
-    download.value.save_as(file)
-    return file
-
-
-def test_ratings_survive_a_reload_and_come_back_by_planner(page, tmp_path):
-    open_page(page, tmp_path, "rate")
-    for number in range(8):
-        if number == 3:
-            page.reload()
-            assert page.inner_text("#count") == "Question 4 of 8, 3 answered"
-        page.keyboard.press("5" if page.locator("li").all_text_contents() == GOOD else "2")
-    assert page.is_visible("#done")
-    file = saved(page, tmp_path / "ratings.jsonl")
-    assert Counter((*row.plan, row.rating) for row in read(file, RatingRow)) == {
-        (*GOOD, 5): 4,
-        (*POOR, 2): 4,
-    }
-    found = unblind(tmp_path, [file], seed=0)
-    assert {name: r.mean for name, r in found.ratings.items()} == {"zebra": 5, "yak": 2}
-    assert (found.tests[0].difference, found.tests[0].videos) == (3, 4)
-
-
-def test_picks_can_be_corrected_and_saved_half_way(page, tmp_path):
-    page.set_viewport_size({"width": 360, "height": 800})
-    open_page(page, tmp_path, "pick")
-    page.click("[value=tie]")
-    page.click("#previous")
-    for _ in range(2):
-        page.click(
-            "[value=a]" if page.locator("li").first.text_content() == GOOD[0] else "[value=b]"
-        )
-    page.click("[value=tie]")
-    assert page.locator("img").count() == 0
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
-    file = saved(page, tmp_path / "picks.jsonl")
-    picks = read(file, PreferenceRow)
-    assert [getattr(row, row.preferred, None) for row in picks] == [GOOD, GOOD, None]
-    (duel,) = unblind(tmp_path, [file, file], seed=0).preferences
-    assert (duel.a, duel.wins, duel.ties, duel.losses) == ("yak", 0, 2, 4)
+from tests.rating.runs import GOOD, POOR, run_of
+from tests.report.runs import example, planner, results
 
 
 @pytest.mark.parametrize("mode", ["rate", "pick"])
@@ -113,3 +57,80 @@ def test_answers_from_anywhere_but_this_runs_pages_are_refused(id_, message, tmp
     (tmp_path / "saved.jsonl").write_text(json.dumps({"id": id_, "rating": 3}))
     with pytest.raises(InputError, match=message):
         unblind(tmp_path, [tmp_path / "saved.jsonl"], seed=0)
+
+
+@pytest.fixture
+def save(tmp_path):
+    """Writes picks as a page would: + for yak, - for zebra."""
+    key = choose_questions(run_of(16), "pick", [], 8, seed=0)
+    write_page(key, tmp_path, tmp_path / "page.html")
+    (page,) = (tmp_path / "rating-keys").iterdir()
+
+    def save(name, picks, **fields):
+        rows = [
+            {
+                "id": f"{page.stem}-{n}",
+                "preferred": "ab"[(q.authors[0] == ["yak"]) == (pick == "-")],
+            }
+            for n, (q, pick) in enumerate(zip(key.questions, picks, strict=False), 1)
+        ]
+        (tmp_path / name).write_text("".join(json.dumps(row | fields) + "\n" for row in rows))
+        return tmp_path / name
+
+    return save
+
+
+def duel(*files):
+    (found,) = unblind(files[0].parent, files, seed=0).preferences
+    return found.wins, found.losses, found.p
+
+
+def test_an_earlier_save_that_names_no_rater_counts_once(save, caplog):
+    half, whole = save("half", "++++++"), save("whole", "++++++--")
+    assert duel(whole) == (6, 2, pytest.approx(74 / 256))
+    assert caplog.text == ""
+    assert duel(half, whole) == duel(whole, whole) == duel(whole)
+    assert duel(half, save("named", "++++++--", rater="r")) == duel(whole)
+    assert "count as one rater" in caplog.text
+
+
+def test_saves_that_name_no_rater_and_differ_are_two_raters_even_in_one_file(save, caplog):
+    one, two = save("one", "++++++--"), save("two", "-+++++++")
+    assert duel(one, two)[:2] == (13, 3)
+    assert "each save counts as another rater" in caplog.text
+    (both := one.with_name("both")).write_text(one.read_text() + two.read_text())
+    assert duel(both) == duel(one, two)
+
+
+def test_a_second_rater_of_some_examples_gives_them_no_more_weight(save):
+    one, two = save("one", "++++++--", rater="one"), save("two", "++++++", rater=2)
+    assert duel(one, two) == (12, 2, duel(one)[2])
+
+
+def test_missing_frames_are_warned_of(tmp_path, caplog):
+    frames = [tmp_path / name for name in ("fine.png", "gone.png", "broken.png")]
+    Image.new("RGB", (8, 8)).save(frames[0])
+    frames[2].write_text("no picture")
+
+    def write(frames):
+        examples = [example(i, keywords=["honey"], image=frame) for i, frame in enumerate(frames)]
+        run = results({"one": planner([1] * len(frames))}, examples)
+        write_page(choose_questions(run, "rate", [], 9, seed=0), tmp_path, tmp_path / "page.html")
+
+    write([frames[0], None])
+    assert caplog.text == ""
+    write([*frames, None])
+    assert "missing from 2 of 4 questions" in caplog.text
+
+
+def test_a_page_replaces_an_earlier_page_and_nothing_else(tmp_path):
+    key = choose_questions(run_of(), "rate", [], 4, seed=0)
+    (other := tmp_path / "index.html").write_text("<p>Mine</p>")
+    with pytest.raises(InputError, match="is no rating page"):
+        write_page(key, tmp_path, other)
+    with pytest.raises(InputError, match="the run's report"):  # which the next run would write
+        write_page(key, tmp_path, tmp_path / "report.html")
+    assert (list(tmp_path.iterdir()), other.read_text()) == ([other], "<p>Mine</p>")
+    write_page(key, tmp_path, tmp_path / "page.html")
+    write_page(choose_questions(run_of(), "pick", [], 4, seed=0), tmp_path, tmp_path / "page.html")
+    assert "Pick the better plan" in (tmp_path / "page.html").read_text()

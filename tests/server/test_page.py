@@ -5,7 +5,6 @@ import threading
 from pathlib import Path
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -13,10 +12,10 @@ import cppkit
 from cppkit import Failure, Plan, Planner, monitor
 from cppkit.pipeline.queries import planner_with
 from cppkit.testing import FakeEncoder, FakeLocator
+from tests.browsing import DESKTOP, PHONE, violations
 from tests.projects import ROOT
 from tests.server.serving import PATIENCE, PHOTO, Scripted, running, until
 
-PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
 STEPS = ["Boil the water", "Steep the leaves", "Stir in the milk", "Top it with cream", "Pour"]
 expect.set_options(timeout=PATIENCE * 1000)
 
@@ -57,8 +56,7 @@ def shows(page, steps):
 
 
 def audit(page, name):
-    found = Axe().run(page, options={"resultTypes": ["violations"]}).response["violations"]
-    assert [each["id"] for each in found] == []
+    assert violations(page) == []
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     heights = page.locator(":is(button, input, summary):visible").evaluate_all(
         "all => all.map(each => each.getBoundingClientRect().height)"

@@ -11,11 +11,14 @@ function element(tag, className, ...children) {
   return node;
 }
 
-function frameImage(index) {
+// Nothing where the example has no frame. -1 is one that it has and the page lacks.
+function frameView(index, missing) {
+  if (index === null) return [];
+  if (index === -1) return [element("p", "faint", missing)];
   const image = element("img", "frame");
   image.src = `data:image/jpeg;base64,${data.frames[index]}`;
   image.alt = "The frame that the plan starts from";
-  return image;
+  return [image];
 }
 
 const chips = (keywords) => keywords.map((keyword) => element("span", "chip", keyword));

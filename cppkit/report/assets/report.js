@@ -72,9 +72,7 @@ function showPage(number) {
 
 function card(index) {
   const example = data.examples[index];
-  const about = element("div", "stack");
-  if (example.frame === -1) about.append(element("p", "faint", "The frame is not in this report."));
-  else if (example.frame !== null) about.append(frameImage(example.frame));
+  const about = element("div", "stack", ...frameView(example.frame, "The frame is not in this report."));
   about.append(
     element("h3", "", data.texts[example.task]),
     element("div", "row", ...chips(example.keywords)),

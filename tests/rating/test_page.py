@@ -1,0 +1,185 @@
+"""The rating page, in real browsers."""
+
+import json
+from collections import Counter
+
+import pytest
+from playwright.sync_api import expect
+
+from cppkit.evaluate.rows import PreferenceRow, RatingRow, read
+from cppkit.rating.blinding import choose_questions, write_page
+from cppkit.rating.unblinding import unblind
+from tests.browsing import PHONE, violations
+from tests.rating.runs import GOOD, POOR, run_of
+
+
+def open_page(page, folder, mode):
+    write_page(choose_questions(run_of(), mode, [], 4, seed=0), folder, folder / "page.html")
+    page.goto((folder / "page.html").as_uri())
+
+
+def saved(page, file):
+    with page.expect_download() as download:
+        page.click("#save")
+    download.value.path().rename(file)  # or Firefox would give the next one another name
+    return file
+
+
+def test_ratings_survive_a_reload_and_come_back_by_planner(page, tmp_path):
+    open_page(page, tmp_path, "rate")
+    for number in range(8):
+        if number == 3:
+            page.reload()
+            is_at(page, 4, answered=3)
+        page.keyboard.press("5" if page.locator("li").all_text_contents() == GOOD else "2")
+    assert page.is_visible("#done")
+    file = saved(page, tmp_path / "ratings.jsonl")
+    assert Counter((*row.plan, row.rating) for row in read(file, RatingRow)) == {
+        (*GOOD, 5): 4,
+        (*POOR, 2): 4,
+    }
+    found = unblind(tmp_path, [file], seed=0)
+    assert {name: r.mean for name, r in found.ratings.items()} == {"zebra": 5, "yak": 2}
+    assert (found.tests[0].difference, found.tests[0].videos) == (3, 4)
+
+
+def test_picks_can_be_corrected_and_saved_half_way(page, tmp_path):
+    page.set_viewport_size(PHONE)
+    open_page(page, tmp_path, "pick")
+    page.click("button[value=tie]")
+    page.click("#previous")
+    for _ in range(2):
+        page.click(
+            "button[value=a]"
+            if page.locator("li").first.text_content() == GOOD[0]
+            else "button[value=b]"
+        )
+    page.click("button[value=tie]")
+    assert page.locator("img").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert violations(page) == []
+    file = saved(page, tmp_path / "picks.jsonl")
+    picks = read(file, PreferenceRow)
+    assert [getattr(row, row.preferred, None) for row in picks] == [GOOD, GOOD, None]
+    (duel,) = unblind(tmp_path, [file], seed=0).preferences
+    assert (duel.a, duel.wins, duel.ties, duel.losses) == ("yak", 0, 1, 2)
+
+
+def is_at(page, question, answered):
+    expect(page.locator("#count")).to_have_text(f"Question {question} of 8, {answered} answered")
+
+
+def ratings(file):
+    return [row.rating for row in read(file, RatingRow)]
+
+
+def type_in(page, keys):
+    page.bring_to_front()
+    page.keyboard.type(keys)
+
+
+def test_a_double_click_a_double_tap_and_a_held_key_each_answer_one_question(page, tmp_path):
+    open_page(page, tmp_path, "rate")
+    page.dblclick("button[value='1']")
+    is_at(page, 2, answered=1)
+    page.click("button[value='2']")
+    expect(page.locator("button[value='2']")).to_be_enabled()
+    page.dispatch_event("button[value='2']", "click", {"detail": 2})  # of a slow double click
+    is_at(page, 3, answered=2)
+    expect(page.locator("button[value='3']")).to_be_enabled()
+    # Some phones report each tap as a first click.
+    page.locator("button[value='3']").evaluate("choice => { choice.click(); choice.click(); }")
+    is_at(page, 4, answered=3)
+    for question, (choice, key) in enumerate([("4", "Enter"), ("1", "5"), ("2", "Space")], 5):
+        expect(page.locator(f"button[value='{choice}']")).to_be_enabled()
+        page.focus(f"button[value='{choice}']")
+        for _ in range(3):
+            page.keyboard.down(key)
+        page.keyboard.up(key)
+        expect(page.locator(f"button[value='{choice}']")).to_be_enabled()
+        page.keyboard.press("Enter")
+        is_at(page, question, answered=question - 1)
+    assert ratings(saved(page, tmp_path / "saved.jsonl")) == [1, 2, 3, 4, 5, 2]
+
+
+def test_only_the_answer_to_the_question_on_show_looks_chosen(page, tmp_path):
+    def looks():
+        expect(page.locator("button[value=a]")).to_be_enabled()
+        return page.locator("#choices button").evaluate_all(
+            """all => all.map((each) => getComputedStyle(each))
+            .map((s) => [s.borderColor, s.backgroundColor, s.outlineStyle].join())"""
+        )
+
+    open_page(page, tmp_path, "pick")
+    untouched = looks()
+    page.dblclick("button[value=a]")
+    page.hover("button[value=a]")
+    assert looks() == untouched
+    page.press("button[value=b]", "Enter")
+    assert looks() == untouched
+    page.click("#previous")
+    assert [a != b for a, b in zip(looks(), untouched, strict=True)] == [False, False, True]
+    page.press("#previous", "Enter")
+    expect(page.locator("#question")).to_be_focused()
+
+
+@pytest.mark.parametrize("is_asleep", [False, True])
+def test_an_older_tab_keeps_the_answers_of_a_newer_one(page, tmp_path, is_asleep):
+    if is_asleep:  # a tab that a phone has frozen hears of no change
+        page.add_init_script("addEventListener('storage', (e) => e.stopImmediatePropagation())")
+    open_page(page, tmp_path, "rate")
+    newer = page.context.new_page()
+    newer.goto(page.url)
+    type_in(newer, "123")
+    if is_asleep:
+        kept = "Object.values(localStorage).join()"
+        stored = newer.evaluate(kept)
+        while page.evaluate(kept) != stored:
+            page.wait_for_timeout(20)
+        type_in(page, "5")  # to a question that has its answer
+    is_at(page, 4, answered=3)
+    type_in(page, "4")
+    is_at(newer, 5, answered=4)
+    files = [saved(tab, tmp_path / f"{n}.jsonl") for n, tab in enumerate([page, newer])]
+    assert ratings(files[0]) == [1, 2, 3, 4]
+    assert files[0].read_text() == files[1].read_text()
+
+    newer.once("dialog", lambda dialog: dialog.accept())
+    newer.click("#clear")
+    is_at(newer, 1, answered=0)
+    page.reload()
+    is_at(page, 1, answered=0)
+
+
+def test_one_raters_files_count_once_and_a_new_raters_count_too(page, tmp_path):
+    def votes(*files):
+        (duel,) = unblind(tmp_path, files, seed=0).preferences
+        return duel.ties, duel.wins + duel.losses
+
+    page.on("dialog", lambda dialog: dialog.accept())
+    open_page(page, tmp_path, "pick")
+    type_in(page, "aa")
+    half = saved(page, tmp_path / "half.jsonl")
+    page.reload()
+    page.click("#previous")
+    type_in(page, "ttt")
+    whole = saved(page, tmp_path / "whole.jsonl")
+    assert votes(half, whole) == votes(whole, half, whole) == votes(whole) == (3, 1)
+    page.click("#clear")
+    type_in(page, "tttt")
+    again = saved(page, tmp_path / "again.jsonl")
+    assert votes(again, whole) == (4, 0)
+    page.click("#hand-over")
+    type_in(page, "tttt")
+    assert votes(again, saved(page, tmp_path / "other.jsonl")) == (8, 0)
+
+
+def test_answers_that_the_first_releases_page_kept_are_still_there(page, tmp_path):
+    open_page(page, tmp_path, "rate")
+    kept = json.dumps(["4", None, "2", *[None] * 5])
+    page.evaluate("kept => localStorage.setItem(`answers-${data.page}`, kept)", kept)
+    page.evaluate("dispatchEvent(new Event('pageshow'))")
+    is_at(page, 2, answered=2)
+    type_in(page, "3")
+    page.reload()
+    assert ratings(saved(page, tmp_path / "saved.jsonl")) == [4, 3, 2]
