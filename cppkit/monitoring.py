@@ -4,6 +4,7 @@ The library prints nothing. The command line installs a monitor that does.
 """
 
 import logging
+import math
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -59,9 +60,14 @@ class Meter:
             if self._on_charge:
                 self._on_charge(self.stage, model, usage)
 
+    @property
+    def left(self) -> float:
+        """The dollars of the budget that are not yet spent."""
+        return math.inf if self.max_cost is None else self.max_cost - self._spent
+
     def check(self) -> None:
         """Call this before each paid call. It raises once the budget is spent."""
-        if self.max_cost is not None and self._spent >= self.max_cost:
+        if self.left <= 0:
             raise CppkitError(
                 f"The run has spent ${self._spent:.4g}, and max_cost is ${self.max_cost:g}.",
                 "Raise max_cost and run the same command again: finished work is kept.",

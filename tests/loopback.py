@@ -1,4 +1,4 @@
-"""A server on 127.0.0.1 that speaks OpenAI's and Gemini's protocols, the Files API included.
+"""A server on 127.0.0.1 that speaks as OpenAI, Gemini and Ollama do, files and batches included.
 
     with Loopback(lambda call: "1. Whisk the eggs") as server:
         chat = cppkit.build(ChatModel, server.openai())
@@ -6,8 +6,9 @@
         assert "French toast" in server.calls[0].text
 
 `answer` is a reply, a list of replies to give in turn (the last one repeats), or a function of the
-`Call`. A reply is text, a `Fault`, a `Raw` response or a `Stream`. A call that asks for a stream
-gets one, in pieces of a few characters, unless `server.streams` is false.
+`Call`. A reply is text, a `Fault`, a `Raw` response, a `Stream` or a `Trickle`. A call that asks
+for a stream gets one, in pieces of a few characters, unless `server.streams` is false. The rows of
+a batch are calls too, answered when the batch is first seen to be over.
 """
 
 import base64
@@ -18,6 +19,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from email import message_from_bytes
 from enum import Enum, auto
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -34,10 +36,12 @@ class Fault(Enum):
     NO_QUOTA = auto()
     CUT_OFF = auto()  # half a JSON reply, at the token limit
     TORN_BODY = auto()  # half an HTTP body
-    BLOCKED = auto()
+    BLOCKED = auto()  # at Gemini the prompt, and at OpenAI the reply
+    FILTERED = auto()  # the reply
     REFUSED = auto()  # OpenAI only
     EMPTY = auto()
     DROPPED = auto()  # the connection closes with no response
+    EXPIRED = auto()  # a batch's time runs out before this row
 
 
 @dataclass
@@ -57,6 +61,15 @@ class Stream:
 
 
 @dataclass
+class Trickle:
+    """The start of an HTTP response, and then `drop` again and again."""
+
+    start: bytes = b"HTTP/1.1 200 OK\r\nContent-Length: 999999\r\n\r\n"
+    drop: bytes = b" "
+    hung_up: threading.Event = field(default_factory=threading.Event)
+
+
+@dataclass
 class Call:
     """One chat request, as it came over the wire."""
 
@@ -64,7 +77,8 @@ class Call:
     key: str
     body: dict
     time: float
-    reply: str | Fault | Raw | Stream | None = None
+    reply: str | Fault | Raw | Stream | Trickle | None = None
+    batch: int | None = None
 
     @property
     def gemini(self):
@@ -118,6 +132,15 @@ class Upload:
     deleted: bool = False
 
 
+@dataclass
+class Batch:
+    rows: list[dict]
+    state: str = "in_progress"
+    error: str = ""
+    output: int | None = None  # the numbers of its files
+    errors: int | None = None
+
+
 class Loopback(ThreadingHTTPServer):
     request_queue_size = 256
 
@@ -127,6 +150,10 @@ class Loopback(ThreadingHTTPServer):
         self.latency = latency
         self.streams = True
         self.file_states = ["PROCESSING", "ACTIVE"]  # what polls of an upload get in turn
+        # What looks at a batch get in turn. "over" is completed, or expired if a row has.
+        self.batch_states = ["in_progress", "over"]
+        self.batches = []
+        self.looks = 0
         self.calls = []
         self.uploads = []
         self.in_flight = self.peak = 0
@@ -144,6 +171,9 @@ class Loopback(ThreadingHTTPServer):
     def gemini(self, model="gemini-3.5-flash-lite", **options):
         base = f"{self.url}/v1beta"
         return {"use": "litellm", "model": f"gemini/{model}", "api_base": base} | options
+
+    def ollama(self, model="ollama/my-model", **options):
+        return {"use": "litellm", "model": model, "api_base": self.url} | options
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
@@ -187,7 +217,11 @@ class _Handler(BaseHTTPRequestHandler):
             raise ConnectionError
         if self.path.startswith("/upload/v1beta/files"):
             return self._send(self._upload(data))
-        if not self.path.startswith(("/v1/chat/completions", "/v1beta/models/")):
+        if self.path == "/v1/files":
+            return self._send(self._form_upload(data))
+        if self.path.endswith(("/v1/batches", ":batchGenerateContent")):
+            return self._send(self._new_batch(json.loads(data)))
+        if not self.path.startswith(("/v1/chat/completions", "/v1beta/models/", "/api/chat")):
             return self._send(Raw(404, {"detail": "Not Found"}))
         bearer = self.headers.get("Authorization", "").removeprefix("Bearer ")
         key = self.headers.get("x-goog-api-key", bearer)
@@ -199,8 +233,12 @@ class _Handler(BaseHTTPRequestHandler):
             reply = Raw(200, '{"id": "1", "choi')
         if isinstance(reply, Stream):
             return self._stream(call, reply)
+        if isinstance(reply, Trickle):
+            return self._trickle(reply)
         if isinstance(reply, Raw):
             return self._send(reply)
+        if self.path == "/api/chat":
+            return self._send(_ollama(call, reply))
         whole = _whole(call, reply)
         if whole.status != 200 or not (call.streamed and self.server.streams):
             return self._send(whole)
@@ -209,9 +247,14 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         number = self._file_number()
+        if "/batches/" in self.path:
+            return self._send(self._look_at(number))
         upload = self.server.uploads[number]
+        if re.search("/content|:download", self.path):
+            return self._send(Raw(200, upload.data.decode()))
         upload.polls += 1
-        self._send(Raw(200, self._file(number, _in_turn(self.server.file_states, upload.polls))))
+        state = _in_turn(self.server.file_states, upload.polls)
+        return self._send(Raw(200, self._file(number, state)))
 
     def do_DELETE(self):
         self.server.uploads[self._file_number()].deleted = True
@@ -227,7 +270,89 @@ class _Handler(BaseHTTPRequestHandler):
         return Raw(200, {"file": self._file(self._file_number(), "PROCESSING")})
 
     def _file_number(self):
-        return int(self.path.rpartition("/")[2])
+        return int(re.search(r"/(\d+)", self.path)[1])
+
+    def _form_upload(self, data):
+        head = f"Content-Type: {self.headers['Content-Type']}\r\n\r\n".encode()
+        [file] = (part for part in message_from_bytes(head + data).walk() if part.get_filename())
+        about = {"object": "file", "bytes": 1, "created_at": 1, "filename": "f", "purpose": "batch"}
+        return Raw(200, {"id": str(self._store(file.get_payload(decode=True))), **about})
+
+    def _store(self, data):
+        with self.server.lock:
+            self.server.uploads.append(Upload(data))
+            return len(self.server.uploads) - 1
+
+    def _new_batch(self, body):
+        file = body.get("input_file_id") or body["batch"]["input_config"]["file_name"]
+        lines = self.server.uploads[int(file.rpartition("/")[2])].data.splitlines()
+        self.server.batches.append(Batch([json.loads(line) for line in lines]))
+        return self._batch(len(self.server.batches) - 1)
+
+    def _look_at(self, number):
+        batch = self.server.batches[number]
+        self.server.looks += 1
+        state = _in_turn(self.server.batch_states, self.server.looks)
+        if isinstance(state, Raw):
+            return state
+        if batch.state == "in_progress" and state == "over":
+            self._work_through(number, batch)
+        elif batch.state == "in_progress":
+            batch.state, _, batch.error = state.partition(": ")
+        return self._batch(number)
+
+    def _work_through(self, number, batch):
+        gemini, output, errors = self.path.startswith("/v1beta/"), [], []
+        batch.state = "completed"
+        for row in batch.rows:
+            call = Call(self.path, "", row.get("body") or row["request"], 0, batch=number)
+            reply = self.server.reply_to(call)
+            if reply is Fault.EXPIRED:
+                batch.state = "expired"
+                if not gemini:
+                    error = {"code": "batch_expired", "message": "Its time ran out."}
+                    errors.append({"custom_id": row["custom_id"], "error": error})
+                continue
+            raw = reply if isinstance(reply, Raw) else _whole(call, reply)
+            if gemini:
+                result = {"response": raw.body} if raw.status == 200 else raw.body
+                output.append({"key": row["key"], **result})
+            else:
+                response = {"status_code": raw.status, "body": raw.body}
+                result = {"custom_id": row["custom_id"], "response": response, "error": None}
+                (output if raw.status == 200 else errors).append(result)
+        batch.output, batch.errors = (
+            self._store("\n".join(map(json.dumps, rows[::-1])).encode()) if rows else None
+            for rows in (output, errors)
+        )
+
+    def _batch(self, number):
+        batch = self.server.batches[number]
+        output, errors = (None if n is None else str(n) for n in (batch.output, batch.errors))
+        if self.path.startswith("/v1beta/"):
+            state = {"in_progress": "running", "completed": "succeeded"}.get(
+                batch.state, batch.state
+            )
+            metadata = {
+                "state": f"BATCH_STATE_{state.upper()}",
+                "createTime": "2026-01-01T00:00:00Z",
+                "output": {"responsesFile": output and f"files/{output}"},
+            }
+            error = {"message": batch.error} if batch.error else None
+            return Raw(200, {"name": f"batches/{number}", "metadata": metadata, "error": error})
+        fixed = {"object": "batch", "endpoint": "/v1/chat/completions", "completion_window": "24h"}
+        files = {"input_file_id": "0", "output_file_id": output, "error_file_id": errors}
+        said = {"data": [{"message": batch.error}]} if batch.error else None
+        state = {"id": str(number), "created_at": 1, "status": batch.state, "errors": said}
+        return Raw(200, fixed | files | state)
+
+    def _trickle(self, trickle):
+        try:
+            self.wfile.write(trickle.start)
+            while not time.sleep(0.02):
+                self.wfile.write(trickle.drop)
+        finally:
+            trickle.hung_up.set()
 
     def _file(self, number, state):
         return {
@@ -318,6 +443,7 @@ def _openai(call, reply):
     message, reason = {
         Fault.CUT_OFF: ({"content": '{"steps": [{"te'}, "length"),
         Fault.BLOCKED: ({"content": None}, "content_filter"),
+        Fault.FILTERED: ({"content": None}, "content_filter"),
         Fault.REFUSED: ({"content": None, "refusal": "I can't help with that."}, "stop"),
         Fault.EMPTY: ({"content": ""}, "stop"),
     }.get(reply, ({"content": reply}, "stop"))
@@ -347,8 +473,20 @@ def _gemini(call, reply):
     usage["totalTokenCount"] = INPUT_TOKENS + OUTPUT_TOKENS
     if reply is Fault.BLOCKED:
         return Raw(200, {"promptFeedback": {"blockReason": "OTHER"}, "usageMetadata": usage})
+    if reply is Fault.FILTERED:
+        return Raw(200, {"candidates": [{"finishReason": "RECITATION"}], "usageMetadata": usage})
     if reply is Fault.EMPTY:
         return Raw(200, {"candidates": [], "usageMetadata": usage})
     text, reason = ('{"steps": [{"te', "MAX_TOKENS") if reply is Fault.CUT_OFF else (reply, "STOP")
     candidate = {"content": {"role": "model", "parts": [{"text": text}]}, "finishReason": reason}
     return Raw(200, {"candidates": [candidate], "usageMetadata": usage})
+
+
+def _ollama(call, reply):
+    """One line, which is a whole stream too. A word counts as a token."""
+    text, reason = ("1. Whisk\n2. Fr", "length") if reply is Fault.CUT_OFF else (reply, "stop")
+    read = min(len(call.text.split()) + 10, call.body["options"].get("num_ctx", 4096))
+    counts = {"prompt_eval_count": read, "eval_count": OUTPUT_TOKENS}
+    message = {"role": "assistant", "content": text}
+    end = {"done": True, "done_reason": reason}
+    return Raw(200, {"model": call.body["model"], "message": message, **end, **counts})

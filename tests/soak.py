@@ -20,7 +20,7 @@ from cppkit_plugins.datasets.crosstask import CrossTask
 from tests import labelling
 from tests.loopback import Fault, Loopback
 
-FAULTS = [Fault.RATE_LIMIT, Fault.SERVER_ERROR, Fault.CUT_OFF, Fault.BLOCKED, Fault.DROPPED]
+FAULTS = [Fault.RATE_LIMIT, Fault.SERVER_ERROR, Fault.CUT_OFF, Fault.FILTERED, Fault.DROPPED]
 KEY = "made-up-0123456789abcdef"
 
 

@@ -32,9 +32,11 @@ def ask(
     """
     results: list[Any] = list(requests)
     pending = {at: each for at, each in enumerate(requests) if isinstance(each, ChatRequest)}
-    for _ in range(attempts):
+    for left in reversed(range(attempts)):
         batch = [
-            request.model_copy(update={"accept": partial(_parses, parse, index)})
+            request.model_copy(
+                update={"accept": partial(_parses, parse, index), "will_retry": left > 0}
+            )
             for index, request in pending.items()
         ]
         for index, reply in zip(list(pending), complete(chat, batch), strict=True):

@@ -42,6 +42,8 @@ class ChatRequest(Record):
     # A model that `takes_stop` ends the reply once `stop` says so.
     stop: Callable[[str], bool] | None = Field(default=None, exclude=True)
     watch: Callable[[str], None] | None = Field(default=None, exclude=True)
+    # It is asked again if its reply cannot be used, so a model may hold on to what it uploaded.
+    will_retry: bool = Field(default=False, exclude=True)
 
     @property
     def parts(self) -> list[str | Picture | Clip]:

@@ -34,7 +34,7 @@ class LiteLLMChat(Settings, CachedChat):
 
     @property
     def batch_hint(self) -> int:
-        return self.concurrency * _CALLS_A_WORKER
+        return self.batch_size if self.batch else self.concurrency * _CALLS_A_WORKER
 
     @property
     def model_name(self) -> str:
@@ -48,10 +48,26 @@ class LiteLLMChat(Settings, CachedChat):
     def answer(
         self, requests: list[ChatRequest], deliver: Callable[[int, Reply | Failure], None]
     ) -> None:
-        client, stopped = self._client, threading.Event()
-        context = copy_context()  # has the monitor and the meter, which threads do not inherit
+        from cppkit_plugins.models.litellm_chat.batches import Batches
+
+        client = self._client
         if meter().max_cost is not None:
             self._profile.require_price()
+        batched = {at: each for at, each in enumerate(requests) if self.batches(each)}
+        try:
+            if direct := {at: each for at, each in enumerate(requests) if at not in batched}:
+                self._call_all(direct, deliver)
+            if batched:
+                Batches(client, self._profile, self.fingerprint).answer(batched, deliver)
+        except Exception:
+            client.release_all()
+            raise
+
+    def _call_all(
+        self, requests: dict[int, ChatRequest], deliver: Callable[[int, Reply | Failure], None]
+    ) -> None:
+        client, stopped = self._client, threading.Event()
+        context = copy_context()  # has the monitor and the meter, which threads do not inherit
 
         def call(index: int) -> None:
             try:
@@ -70,7 +86,7 @@ class LiteLLMChat(Settings, CachedChat):
                 monitor().progress(f"Calls to {self.model}", len(requests)) as advance,
                 ThreadPool(workers, initializer=lambda: time.sleep(next(pauses))) as pool,
             ):
-                pool.map(call, range(len(requests)), chunksize=1)
+                pool.map(call, requests, chunksize=1)
         finally:
             stopped.set()
 

@@ -3,31 +3,31 @@
 import re
 import threading
 from collections.abc import Generator
-from contextlib import closing
+from contextlib import closing, suppress
+from pathlib import Path
 from typing import Any
 
 from tenacity import RetryCallState, Retrying, retry_if_exception, wait_random_exponential
 
-from cppkit import ChatRequest, CppkitError, Failure, InputError, Reply, meter, monitor
+from cppkit import ChatRequest, Clip, CppkitError, Failure, InputError, Reply, meter, monitor
+from cppkit.chat import BlockedPrompt, is_worth_asking_again
 from cppkit_plugins.models.litellm_chat.answers import Answer
-from cppkit_plugins.models.litellm_chat.content import Content
-from cppkit_plugins.models.litellm_chat.faults import MAX_DELAY, PASSING, Fault
+from cppkit_plugins.models.litellm_chat.content import Content, delete, files_api
+from cppkit_plugins.models.litellm_chat.context import OllamaContext
+from cppkit_plugins.models.litellm_chat.deadlines import deadline
+from cppkit_plugins.models.litellm_chat.faults import MAX_DELAY, PASSING, Fault, as_faults
 from cppkit_plugins.models.litellm_chat.keys import Key
 from cppkit_plugins.models.litellm_chat.library import litellm
+from cppkit_plugins.models.litellm_chat.outages import Breaker, Stopped
 from cppkit_plugins.models.litellm_chat.profile import Profile
 
 BACKOFF = wait_random_exponential(multiplier=1, min=0.25, max=30)
-OUTAGE_CALLS = 16  # this many calls in a row that fail on every try stop the run
 FIRST_CONTACT_TRIES = 3  # an address that has never answered is likelier wrong than down
 STREAM_TRIES = 2  # a server that fails this many streams in a row, but no whole call, has none
 _STREAM = {"stream": True, "stream_options": {"include_usage": True}}
 _ABOUT_STREAMS = re.compile(r"\bstream", re.I)
 _BAD_REQUEST = ("request", "parameter", "model")
-_AGAIN = "run the same command again: finished work is kept."
-
-
-class Stopped(Exception):
-    """Another thread has met a fault that ends the batch."""
+AGAIN = "run the same command again: finished work is kept."
 
 
 class Client:
@@ -35,30 +35,115 @@ class Client:
         self._profile = profile
         self._settings = profile.settings
         self._model = profile.settings.model
-        self._key = Key(profile.settings, profile.provider)
+        self.key = Key(profile.settings, profile.provider)
+        self._context = OllamaContext(profile)
+        self.breaker = Breaker(self._probe, self.error)
         self._lock = threading.Lock()
         self._answered = 0
-        self._failed_in_a_row = 0
         self._failed_streams = 0
+        self._held: dict[tuple[Clip, ...], dict[Path, str]] = {}  # uploads to be asked about again
 
     def call(self, request: ChatRequest, stopped: threading.Event) -> Reply | Failure:
         if request.response_schema:  # JSON ends by itself, and a stream takes more CPU time
             request = request.model_copy(update={"stop": None})
+        content, result = self.content(request, stopped), None
         try:
-            with Content(request, self._settings, self._key, stopped) as content:
-                return self._retrying(stopped)(self._try, request, content, stopped).reply()
+            result = self._result(request, content, stopped)
         except Stopped:
-            return Failure(kind="provider", message="The run was stopped before this call.")
+            result = Failure(kind="provider", message="The run was stopped before this call.")
+        finally:
+            self.release(request, content.uploads, result)
+        return result
+
+    def content(self, request: ChatRequest, stopped: threading.Event) -> Content:
+        content = Content(request, self._settings, self.key, stopped)
+        content.uploads = self._held.pop(_clips(request), {})
+        return content
+
+    def release(
+        self, request: ChatRequest, uploads: dict[Path, str], result: Reply | Failure | None
+    ) -> None:
+        """Delete a request's uploads, unless it is about to be asked again."""
+        if uploads and result and _comes_again(request, result):
+            self.hold(request, uploads)
+        else:
+            delete(uploads.values(), files_api(self._settings, self.key))
+
+    def hold(self, request: ChatRequest, uploads: dict[Path, str]) -> None:
+        if self._held.setdefault(_clips(request), uploads) is not uploads:
+            delete(uploads.values(), files_api(self._settings, self.key))
+
+    def release_all(self) -> None:
+        with suppress(KeyError):
+            while True:
+                delete(self._held.popitem()[1].values(), files_api(self._settings, self.key))
+
+    def give_up(self, request: ChatRequest, fault: Fault, stopped: threading.Event) -> Failure:
+        """What a fault that outlasted its retries means for its item, unless it stops the run."""
+        if fault.is_lasting:
+            raise self.error(fault)
+        message = f"{self._model}: {fault.said}."
+        if fault.cause == "blocked":
+            return BlockedPrompt(message=message)
+        if fault.cause == "passing":
+            self.breaker.failed(request, fault)
+        elif fault.cause != "gone":
+            self.breaker.refused(request, fault)
+            with suppress(Stopped):
+                self.breaker.settle(stopped)
+        return Failure(kind="provider", message=message)
+
+    def error(self, fault: Fault, failed_calls: int = 0) -> CppkitError:
+        where = self._settings.api_base or self._profile.provider
+        failed = f"{failed_calls} calls in a row to {self._model} failed, and so did a trivial one"
+        cause, hint = {
+            "key": (f"{where} refused the key", f"Check {self.key.variable}, and"),
+            "model": (f"{where} does not know {self._model}", "Check `model` and `api_base`, and"),
+            "quota": (f"The quota for {self._model} is spent", "Add credit or wait, and"),
+            "account": (f"This account cannot use {self._model}", "Check it and `model`, and"),
+            "unreachable": (f"Cannot reach {where}", "Check the address and the network, and"),
+            "rate": (failed, "Wait, lower `concurrency` or check the account's limits, and"),
+            "passing": (failed, "Wait, and"),
+        }.get(fault.cause, (failed, "Check the account and the model's options, and"))
+        return CppkitError(f"{cause}: {fault.said}.", f"{hint} {AGAIN}")
+
+    def _result(
+        self, request: ChatRequest, content: Content, stopped: threading.Event
+    ) -> Reply | Failure:
+        try:
+            return self.retrying(stopped)(self._admitted, request, content, stopped).reply()
         except InputError as error:
             return Failure(kind="media", message=error.message)
         except Fault as error:
             fault = error
-        return self._give_up(fault, request.has_video)
+        return self.give_up(request, fault, stopped)
 
-    def _try(self, request: ChatRequest, content: Content, stopped: threading.Event) -> Answer:
+    def _admitted(self, request: ChatRequest, content: Content, stopped: threading.Event) -> Answer:
+        with self.breaker.admitted(stopped):
+            try:
+                answer = self._try(request, content)
+            except Fault as fault:
+                # A spending cap looks like a rate limit, but it has no delay and no call before it.
+                is_cap = fault.cause == "rate" and fault.delay is None and not self._answered
+                if is_cap or fault.cause in ("request", "parameter"):
+                    self.breaker.refused(request, fault)
+                elif fault.is_lasting and fault.cause not in PASSING:
+                    stopped.set()
+                raise
+            self.breaker.succeeded()
+        with self._lock:
+            self._answered += 1
+            if "temperature" in self._profile.refused:
+                text = f"{self._model} takes no temperature, so its replies are sampled."
+                self._settings.say_once(monitor().notice, text)
+        return answer
+
+    def _probe(self, request: ChatRequest, stopped: threading.Event) -> None:
+        content = Content(request, self._settings, self.key, stopped)
+        self.retrying(stopped)(self._receive, request, content, streamed=False)
+
+    def _try(self, request: ChatRequest, content: Content) -> Answer:
         """A stream where a hook needs one. If the server turns that down, a whole response."""
-        if stopped.is_set():
-            raise Stopped
         if not (request.stop or request.watch) or self._failed_streams >= STREAM_TRIES:
             return self._receive(request, content, streamed=False)
         try:
@@ -75,9 +160,12 @@ class Client:
 
     def _receive(self, request: ChatRequest, content: Content, streamed: bool) -> Answer:
         meter().check()
-        answer, is_billed = Answer(request, self._profile, self._key), False
+        with as_faults(self.key, request):
+            messages = content.messages()
+        answer, is_billed = Answer(request, self._profile, self.key), False
+        pieces = self._pieces(request, messages, streamed)
         try:
-            with closing(self._pieces(request, content, streamed)) as pieces:
+            with deadline(self._settings.timeout), closing(pieces):
                 for piece in pieces:
                     is_billed = True
                     answer.add(piece, streamed)
@@ -86,44 +174,37 @@ class Client:
         finally:
             if is_billed:  # also where the stream broke
                 meter().charge(self._model, answer.usage())
-        with self._lock:
-            self._answered += 1
-            self._failed_in_a_row = 0
-            if "temperature" in self._profile.refused:
-                text = f"{self._model} takes no temperature, so its replies are sampled."
-                self._settings.say_once(monitor().notice, text)
         return answer
 
     def _pieces(
-        self, request: ChatRequest, content: Content, streamed: bool
+        self, request: ChatRequest, messages: list[dict[str, Any]], streamed: bool
     ) -> Generator[Any, None, None]:
         """The chunks of a stream, or the one response. What a hook raises is no `Fault`."""
         parameters = self._profile.parameters(request)
         try:
-            response = litellm.completion(
-                model=self._model,
-                messages=content.messages(),
-                api_base=self._settings.api_base,
-                api_key=self._key.value,
-                timeout=self._settings.timeout,
-                # litellm's own retries ignore a server's delay, and repeat a bad key.
-                num_retries=0,
-                max_retries=0,
-                **parameters,
-                **(_STREAM if streamed else {}),
-            )
-            yield from response if streamed else [response]  # closing this closes the stream
+            with as_faults(self.key, request):
+                response = litellm.completion(
+                    model=self._profile.route,
+                    messages=messages,
+                    api_base=self._settings.api_base,
+                    api_key=self.key.value,
+                    timeout=self._settings.timeout,
+                    # litellm's own retries ignore a server's delay, and repeat a bad key.
+                    num_retries=0,
+                    max_retries=0,
+                    **parameters,
+                    **self._context.parameters(request),
+                    **(_STREAM if streamed else {}),
+                )
+                yield from response if streamed else [response]  # closing this closes the stream
             return
-        except InputError:
-            raise
-        except Exception as error:
-            fault = Fault(error, self._key, request.has_video)
-        if fault.cause != "parameter" or fault.parameter not in parameters:
-            raise fault  # outside the `except`, so that no traceback shows the original error
-        self._profile.refused.add(fault.parameter)
-        yield from self._pieces(request, content, streamed)
+        except Fault as fault:
+            if fault.cause != "parameter" or fault.parameter not in parameters:
+                raise
+            self._profile.refused.add(fault.parameter)
+        yield from self._pieces(request, messages, streamed)
 
-    def _retrying(self, stopped: threading.Event) -> Retrying:
+    def retrying(self, stopped: threading.Event) -> Retrying:
         answered, tries = self._answered, 0
 
         def spent(state: RetryCallState) -> bool:
@@ -151,26 +232,15 @@ class Client:
         passing = retry_if_exception(lambda e: isinstance(e, Fault) and e.cause in PASSING)
         return Retrying(sleep=sleep, stop=spent, wait=pause, retry=passing, reraise=True)
 
-    def _give_up(self, fault: Fault, has_video: bool) -> Failure:
-        where = self._settings.api_base or self._profile.provider
-        hints = {
-            "key": (f"{where} refused the key", f"Check {self._key.variable}, and"),
-            "model": (f"{where} does not know {self._model}", "Check `model` and `api_base`, and"),
-            "quota": (f"The quota for {self._model} is spent", "Add credit or wait, and"),
-            "unreachable": (f"Cannot reach {where}", "Check the address and the network, and"),
-        }
-        # Videos that are gone may fail like this in a row, on every run.
-        if fault.cause == "rate" or (fault.cause == "passing" and not has_video):
-            with self._lock:
-                self._failed_in_a_row += 1
-                if self._failed_in_a_row >= OUTAGE_CALLS:
-                    cause = f"{OUTAGE_CALLS} calls in a row to {self._model} failed"
-                    hints[fault.cause] = (cause, "Wait or lower `concurrency`, and")
-        if fault.cause in hints:
-            cause, hint = hints[fault.cause]
-            raise CppkitError(f"{cause}: {fault.said}.", f"{hint} {_AGAIN}")
-        message = f"{self._model}: {fault.said}."
-        return Failure(kind="blocked" if fault.cause == "blocked" else "provider", message=message)
+
+def _clips(request: ChatRequest) -> tuple[Clip, ...]:
+    return tuple(part for part in request.parts if isinstance(part, Clip))
+
+
+def _comes_again(request: ChatRequest, result: Reply | Failure) -> bool:
+    if isinstance(result, Failure):
+        return request.will_retry and is_worth_asking_again(result)
+    return request.will_retry and not (request.accept is None or request.accept(result.text))
 
 
 def _fault(state: RetryCallState) -> Fault:

@@ -5,12 +5,14 @@ import mimetypes
 import re
 import threading
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from cppkit import ChatRequest, Clip, InputError, Message, Picture
 from cppkit.media import jpeg_bytes
+from cppkit_plugins.models.litellm_chat.deadlines import deadline
 from cppkit_plugins.models.litellm_chat.keys import Key
 from cppkit_plugins.models.litellm_chat.library import litellm
 from cppkit_plugins.models.litellm_chat.settings import Settings
@@ -18,6 +20,7 @@ from cppkit_plugins.models.litellm_chat.settings import Settings
 INLINE_BYTES = 14 * 2**20  # under Google's lowest stated limit, 20 MB, once base64 adds a third
 MAX_VIDEO_BYTES = 2 * 10**9
 PROCESSING_SECONDS = 900
+SLOWEST_UPLOAD = 100_000  # bytes a second, for which an upload gets time on top of `timeout`
 _YOUTUBE = re.compile(
     r"https?://(?:(?:www\.|m\.)?youtube\.com/(?:watch\?(?:.*&)?v=|embed/|shorts/)|youtu\.be/)([\w-]+)"
 )
@@ -25,7 +28,7 @@ _uploading = threading.Semaphore(2)  # litellm holds a whole file in memory
 
 
 class Content:
-    """One request's messages. Its uploads serve every try, and are deleted at the end.
+    """One request's messages. Its `uploads` serve every try, and are the caller's to delete.
 
     Media that cannot be sent raise an InputError.
     """
@@ -36,22 +39,8 @@ class Content:
         self._request = request
         self._settings = settings
         self._stopped = stopped
-        self._uploads: dict[Path, str] = {}
-        self._files_api = {
-            "custom_llm_provider": "gemini",
-            "api_key": key.value,
-            # litellm adds the version to this address for files, but not for completions.
-            "api_base": settings.api_base and settings.api_base.removesuffix("/v1beta"),
-            "timeout": settings.timeout,
-        }
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        for uri in self._uploads.values():
-            with suppress(Exception):  # Google deletes it after two days in any case
-                litellm.file_delete(file_id=uri, **self._files_api)
+        self._files_api = files_api(settings, key)
+        self.uploads: dict[Path, str] = {}
 
     def messages(self) -> list[dict[str, Any]]:
         return [{"role": m.role, "content": self._content(m)} for m in self._request.messages]
@@ -81,29 +70,54 @@ class Content:
     def _file(self, path: Path) -> dict[str, Any]:
         kind = mimetypes.guess_type(path)[0] or ""
         kind = kind if kind.startswith("video/") else "video/mp4"
-        if path not in self._uploads:
+        if path not in self.uploads:
             with _uploading:
                 data = _read(path)
                 if len(data) <= INLINE_BYTES:
                     return {"file_data": _data_url(kind, data), "format": kind}
-                self._uploads[path] = litellm.create_file(
-                    file=(f"video{path.suffix}", data, kind), purpose="user_data", **self._files_api
-                ).id
+                if self._stopped.is_set():
+                    raise InputError(f"The run was stopped before {path} was sent.")
+                name = f"video{path.suffix}"
+                self.uploads[path] = upload((name, data, kind), "user_data", self._files_api)
                 del data
         self._await_processing(path)
-        return {"file_id": self._uploads[path], "format": kind}
+        return {"file_id": self.uploads[path], "format": kind}
 
     def _await_processing(self, path: Path) -> None:
-        deadline, pause = time.monotonic() + PROCESSING_SECONDS, 0.25
+        latest, pause = time.monotonic() + PROCESSING_SECONDS, 0.25
         while True:
-            status = litellm.file_retrieve(file_id=self._uploads[path], **self._files_api).status
+            with deadline(self._settings.timeout):
+                status = litellm.file_retrieve(file_id=self.uploads[path], **self._files_api).status
             if status == "processed":
                 return
             if status == "error":
                 raise InputError(f"Gemini cannot process the video {path}.")
-            if self._stopped.wait(pause) or time.monotonic() > deadline:
+            if self._stopped.wait(pause) or time.monotonic() > latest:
                 raise InputError(f"Gemini did not finish processing the video {path}.")
             pause = min(2 * pause, 10)
+
+
+def files_api(settings: Settings, key: Key) -> dict[str, Any]:
+    """The arguments of litellm's functions for files and batches."""
+    return {
+        "custom_llm_provider": "gemini" if settings.takes_video else "openai",
+        "api_key": key.value,
+        # litellm adds Gemini's version to this address for files, but not for completions.
+        "api_base": settings.api_base and settings.api_base.removesuffix("/v1beta"),
+        "timeout": settings.timeout,
+        "max_retries": 0,
+    }
+
+
+def upload(file: tuple[str, bytes, str], purpose: str, api: dict[str, Any]) -> str:
+    with deadline(api["timeout"] + len(file[1]) / SLOWEST_UPLOAD):
+        return str(litellm.create_file(file=file, purpose=purpose, **api).id)
+
+
+def delete(files: Iterable[str], api: dict[str, Any]) -> None:
+    for file in files:
+        with suppress(Exception), deadline(api["timeout"]):  # providers expire files in any case
+            litellm.file_delete(file_id=file, **api)
 
 
 def _read(path: Path) -> bytes:

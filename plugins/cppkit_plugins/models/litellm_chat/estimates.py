@@ -25,9 +25,8 @@ def estimate(profile: Profile, request: ChatRequest, reply: str | None = None) -
             sent += litellm.token_counter(text=part)  # by the tokenizer that litellm bundles
     usual = round(request.max_tokens * REPLY_SHARE)
     written = usual if reply is None else litellm.token_counter(text=reply)
-    return Usage(
-        calls=1, input_tokens=sent, output_tokens=written, cost=profile.cost(sent, written)
-    )
+    cost = profile.cost(sent, written, profile.settings.batches(request))
+    return Usage(calls=1, input_tokens=sent, output_tokens=written, cost=cost)
 
 
 def _seconds(clip: Clip) -> float:

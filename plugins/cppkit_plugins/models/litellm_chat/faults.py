@@ -3,16 +3,28 @@
 import re
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from difflib import SequenceMatcher
 from email.utils import parsedate_to_datetime
 from json import JSONDecodeError
 from typing import Literal
 
+from cppkit import ChatRequest, Clip, CppkitError
 from cppkit_plugins.models.litellm_chat.keys import Key
 from cppkit_plugins.models.litellm_chat.library import litellm
 
 Cause = Literal[
-    "key", "model", "quota", "rate", "unreachable", "passing", "blocked", "parameter", "request"
+    "key",
+    "model",
+    "quota",
+    "account",
+    "unreachable",
+    "rate",
+    "passing",
+    "blocked",
+    "parameter",
+    "gone",
+    "request",
 ]
 PASSING: tuple[Cause, ...] = ("rate", "unreachable", "passing")
 MAX_DELAY = 900  # seconds; a longer wait is a spent quota
@@ -24,8 +36,18 @@ _MODEL = re.compile(
 )
 # Not "exceeded your current quota", which Gemini also says of its limits for a minute.
 _QUOTA = re.compile(
-    r"insufficient_quota|PerDay|per day|limit: 0\b|credit balance|credits are", re.I
+    r"insufficient_quota|PerDay|per day|limit: 0\b|credit balance|credits are"
+    r"|spend(ing)? (cap|limit)|billing.hard.limit",
+    re.I,
 )
+# These only save the probe, which finds any other wording.
+_ACCOUNT = re.compile(
+    r"model\b.{0,120}no longer available|location is not supported|unsupported_country"
+    r"|denied access|(account|project|consumer)\b.{0,80}(suspended|deactivated)",
+    re.I,
+)
+# All that Gemini says of a YouTube video that is private or deleted.
+_GONE = re.compile(r"caller does not have permission|requested entity was not found", re.I)
 _REFUSAL = re.compile(r"support|unknown|unrecognized|unexpected|not (permitted|allowed)", re.I)
 _PARAMETERS = {
     "temperature": "temperature",
@@ -41,21 +63,41 @@ _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 class Fault(Exception):
     """A failed call, told in words that hold no key. It keeps no tie to the original error."""
 
-    def __init__(self, error: Exception, key: Key, has_video: bool) -> None:
+    def __init__(self, error: Exception, key: Key, request: ChatRequest | None = None) -> None:
         error = getattr(error, "original_exception", None) or error  # a stream wraps its errors
         text = key.hide(" ".join(f"{each} {getattr(each, 'body', '')}" for each in _chain(error)))
         self.said = _TORN if _torn(error) else _gist(key.hide(str(error)))
+        # litellm makes up a status for a connection that broke.
+        kinds = {kind.__name__ for each in _chain(error) for kind in type(each).__mro__}
+        self.status: int = 0 if "TransportError" in kinds else getattr(error, "status_code", 500)
+        if "TimeoutException" in kinds:
+            self.said = "there was no whole reply within `timeout`"
         self.delay = _delay(error, text)
         self.parameter = next((name for word, name in _PARAMETERS.items() if word in text), "")
-        self.cause = self._cause(error, text, has_video)
+        self.cause = self._cause(error, text, request)
         super().__init__(self.said)
 
-    def _cause(self, error: Exception, text: str, has_video: bool) -> Cause:
-        status = getattr(error, "status_code", 500)
+    @property
+    def is_lasting(self) -> bool:
+        """Its words say that it would hit every call."""
+        return self.cause in ("key", "model", "quota", "account", "unreachable")
+
+    def is_like(self, other: "Fault") -> bool:
+        """The same, but for ids and numbers. Servers that are down say anything."""
+        if min(self.status, other.status) >= 500:
+            return True
+        alike = SequenceMatcher(None, self.said, other.said).ratio() > 0.5
+        return self.status == other.status and alike
+
+    def _cause(self, error: Exception, text: str, request: ChatRequest | None) -> Cause:
+        status = self.status
+        clips = [part for part in request.parts if isinstance(part, Clip)] if request else []
         if any(type(each).__name__ in ("ConnectError", "ConnectTimeout") for each in _chain(error)):
             return "unreachable"
         if status == 402 or (status in (400, 403, 429) and _QUOTA.search(text)):
             return "quota"
+        if 400 <= status < 500 and _ACCOUNT.search(text):
+            return "account"
         if status == 429:
             return "quota" if (self.delay or 0) > MAX_DELAY else "rate"
         if status in (408, 409) or not 400 <= status < 500 or _torn(error):
@@ -66,10 +108,22 @@ class Fault(Exception):
             return "model"
         if status == 401 or _KEY.search(text):
             return "key"
-        # Gemini answers so for a video that is private or gone, which concerns no other item.
-        if status in (403, 404) and not has_video:
+        if any(clip.url for clip in clips) and _GONE.search(text):
+            return "gone"
+        if status in (403, 404) and request and not clips:  # a video may be what is missing
             return "key" if status == 403 else "model"
         return "parameter" if self.parameter and _REFUSAL.search(text) else "request"
+
+
+@contextmanager
+def as_faults(key: Key, request: ChatRequest | None = None) -> Iterator[None]:
+    """Around litellm's functions."""
+    try:
+        yield
+    except (CppkitError, Fault):
+        raise
+    except Exception as error:
+        raise Fault(error, key, request) from None
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:
@@ -86,7 +140,7 @@ def _torn(error: Exception) -> bool:
 
 def _gist(text: str) -> str:
     """The server's own words, on one line, without litellm's prefixes or the JSON around them."""
-    if inner := re.search(r"""["']message["']: *(["'])(.+?)(?<!\\)\1""", text):
+    if inner := re.search(r"""["']message["']\s*:\s*(["'])(.+?)(?<!\\)\1""", text):
         text = inner[2]
     text = re.sub(r"^(\s*(litellm\.)?\w+(Error|Exception|Timeout)\s*[:-]?)+", "", text)
     return "".join(filter(str.isprintable, " ".join(text.split())))[:300].rstrip(".")

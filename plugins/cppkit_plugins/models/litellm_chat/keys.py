@@ -16,7 +16,9 @@ class Key:
     """The key for one model. `value` is None where litellm finds the credentials itself."""
 
     def __init__(self, settings: Settings, provider: str) -> None:
-        self.variable = settings.api_key_env or _usual_variable(provider)
+        self.variable = settings.api_key_env or _usual_variable(
+            "ollama" if settings.model.startswith("ollama/") else provider
+        )
         self.value = os.environ.get(self.variable, "").strip() or None
         if self.value is None:
             if settings.api_base and not settings.api_key_env:

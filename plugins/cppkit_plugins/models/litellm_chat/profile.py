@@ -1,5 +1,6 @@
 """What litellm's bundled table says of a model: its parameters, its price and its end date."""
 
+import re
 from copy import deepcopy
 from datetime import date
 from functools import lru_cache
@@ -12,21 +13,25 @@ from cppkit_plugins.models.litellm_chat.library import litellm
 from cppkit_plugins.models.litellm_chat.settings import Settings
 
 WARNING_DAYS = 90
+BATCH_SHARE = 0.5  # of the price, at OpenAI and at Google
 THINKING_TOKENS = 16_384  # providers count thinking against the reply's token limit
 
 
 class Profile:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        # litellm's other route to Ollama reports every reply as whole.
+        self.route = re.sub(r"^ollama/", "ollama_chat/", settings.model)
         try:
-            self._name, self.provider, *_ = litellm.get_llm_provider(settings.model)
+            self.name, self.provider, *_ = litellm.get_llm_provider(self.route)
         except litellm.BadRequestError:
             raise InputError(
                 f"The model '{settings.model}' names no known provider.",
                 "Write openai/NAME for GPT or a server at api_base, and gemini/NAME for Gemini.",
             ) from None
-        rows = (litellm.model_cost.get(key) for key in (settings.model, self._name))
-        ours = (row for row in rows if row and row["litellm_provider"].startswith(self.provider))
+        rows = (litellm.model_cost.get(key) for key in (settings.model, self.name))
+        self._family = family = self.provider.replace("ollama_chat", "ollama")
+        ours = (row for row in rows if row and row["litellm_provider"].startswith(family))
         self._row: dict[str, Any] = next(ours, {})
         self._fixed = self._fixed_parameters()
         # What the model does not take. The client adds what a server turns down.
@@ -34,12 +39,21 @@ class Profile:
         if self._row and not self._row.get("supports_response_schema"):
             self.refused.add("response_format")
 
-    def parameters(self, request: ChatRequest) -> dict[str, Any]:
+    @property
+    def is_listed(self) -> bool:
+        return bool(self._row)
+
+    @property
+    def thinking_tokens(self) -> int:
+        if self.settings.thinking_tokens is not None:
+            return self.settings.thinking_tokens
         thinks = self._row.get("supports_reasoning") or self.settings.reasoning_effort
-        limit = request.max_tokens
         # To a current Gemini, "none" means as little as it can.
-        if thinks and (self._fixed.get("reasoning_effort") != "none" or self.provider == "gemini"):
-            limit += THINKING_TOKENS
+        may = self._fixed.get("reasoning_effort") != "none" or self.provider == "gemini"
+        return THINKING_TOKENS if thinks and may else 0
+
+    def parameters(self, request: ChatRequest) -> dict[str, Any]:
+        limit = request.max_tokens + self.thinking_tokens
         limit = min(limit, self._row.get("max_output_tokens") or limit)
         schema = request.response_schema
         wanted = {
@@ -50,20 +64,21 @@ class Profile:
         sent = {name: value for name, value in wanted.items() if name not in self.refused}
         return self._fixed | {name: value for name, value in sent.items() if value is not None}
 
-    def cost(self, input_tokens: int, output_tokens: int) -> float | None:
+    def cost(self, input_tokens: int, output_tokens: int, batch: bool = False) -> float | None:
         """Dollars at the list price, or None where that is unknown."""
+        share = BATCH_SHARE if batch else 1
         if price := self.settings.price:
-            return (input_tokens * price.input + output_tokens * price.output) / 1e6
+            return share * (input_tokens * price.input + output_tokens * price.output) / 1e6
         if "input_cost_per_token" not in self._row:
             return None
         costs = litellm.cost_per_token(
-            model=self._name,
-            custom_llm_provider=self.provider,
+            model=self.name,
+            custom_llm_provider=self._family,
             prompt_tokens=input_tokens,
             completion_tokens=output_tokens,
-            service_tier=self.settings.service_tier,
+            service_tier=None if batch else self.settings.service_tier,
         )
-        return float(sum(costs))
+        return share * float(sum(costs))
 
     def require_price(self) -> None:
         if self.cost(1, 1) is None:
@@ -99,7 +114,7 @@ class Profile:
                 )
         # GPT takes a temperature only when it does not reason. Pro Geminis always think.
         row = self._row
-        if (row.get("supports_none_reasoning_effort") or "flash" in self._name) and self._takes(
+        if (row.get("supports_none_reasoning_effort") or "flash" in self.name) and self._takes(
             reasoning_effort="none"
         ):
             chosen.setdefault("reasoning_effort", "none")
@@ -107,7 +122,7 @@ class Profile:
 
     def _takes(self, **parameters: Any) -> bool:
         try:
-            litellm.get_optional_params(self._name, custom_llm_provider=self.provider, **parameters)
+            litellm.get_optional_params(self.name, custom_llm_provider=self.provider, **parameters)
         except litellm.BadRequestError:
             return False
         return True

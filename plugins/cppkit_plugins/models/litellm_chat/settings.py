@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable
-from typing import Literal
+from typing import Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, PrivateAttr, field_validator
+from pydantic import Field, PrivateAttr, field_validator, model_validator
 
-from cppkit import Component, Options, Runtime
+from cppkit import ChatRequest, Component, Options, Runtime
 
 
 class Price(Options):
@@ -27,7 +27,7 @@ class Settings(Component):
     concurrency: Runtime[int] = Field(default=8, ge=1, le=512)
     """The most calls in flight."""
     timeout: Runtime[float] = Field(default=180, gt=0, le=86_400)
-    """Seconds to wait for one reply."""
+    """The most seconds that one call may take, to the last byte of its reply."""
     retries: Runtime[int] = Field(default=6, ge=0, le=100)
     """Further tries after a rate limit, a server's error or a lost connection."""
     price: Runtime[Price | None] = None
@@ -36,6 +36,12 @@ class Settings(Component):
     """`flex` is slower and costs half, where the model has it."""
     reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh"] | None = None
     """How long the model thinks first. Unset means `none` for a model that allows it."""
+    thinking_tokens: Runtime[int | None] = Field(default=None, ge=0)
+    """Room to think, on top of a reply's limit. Unset is 16,384 for a model known to think."""
+    batch: Runtime[bool] = False
+    """Use OpenAI's or Gemini's batch API: half the price, with replies within a day."""
+    batch_size: Runtime[int] = Field(default=10_000, ge=1, le=50_000)
+    """The most requests that wait in batches at one time."""
     image_size: int = Field(default=768, ge=32, le=4096)
     """Pictures are shrunk to this many pixels on their longer side."""
     video_detail: Literal["low", "high"] = "low"
@@ -48,10 +54,20 @@ class Settings(Component):
         """Whether a request may hold a `Clip`. Other models would take it for a document."""
         return self.model.startswith("gemini/")
 
+    def batches(self, request: ChatRequest) -> bool:
+        """Someone who watches a reply will not wait a day for it."""
+        return self.batch and not request.watch
+
     def say_once(self, say: Callable[[str], None], text: str) -> None:
         if text not in self._said:
             self._said.add(text)
             say(text)
+
+    @model_validator(mode="after")
+    def _has_a_batch_api(self) -> Self:
+        if self.batch and self.model.partition("/")[0] not in ("openai", "gemini"):
+            raise ValueError("`batch` takes a model named openai/NAME or gemini/NAME.")
+        return self
 
     @field_validator("api_base")
     @classmethod

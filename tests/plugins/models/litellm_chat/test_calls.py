@@ -6,7 +6,8 @@ from PIL import Image
 from pydantic import BaseModel
 
 from cppkit import InputError, Picture, Reply, watching
-from tests.loopback import Fault, Raw
+from cppkit.chat import ask
+from tests.loopback import Fault, Raw, Stream
 from tests.plugins.models.litellm_chat.talking import Listener, chat, numbered, request
 
 
@@ -97,6 +98,46 @@ def test_thinking_does_not_eat_the_token_limit(server):
     for model in ("gpt-6-luna", "gpt-6.2-sol"):
         chat(server.openai(model)).complete([request(max_tokens=50)])
     assert [call.body["max_completion_tokens"] for call in server.calls] == [50, 50 + 16_384]
+
+
+@pytest.mark.parametrize("thought", ["", "[THINK]1. Look\n2. See\n", "Hmm, toast.\n1. Look\n2. S"])
+def test_an_unlisted_model_that_thinks_is_told_of_the_option_that_gives_it_room(server, thought):
+    choice = {"message": {"role": "assistant", "content": thought}, "finish_reason": "length"}
+    cut_off = Raw(200, {"choices": [choice]})
+    server.answer = lambda call: "Hello" if call.body["max_tokens"] == 950 else cut_off
+    [failure] = chat(server.openai("newcomer")).complete([request(max_tokens=50)])
+    assert (failure.kind, failure.partial) == ("cut-off", "")
+    assert "while thinking. Raise `thinking_tokens` (now 0)" in failure.message
+    roomy = chat(server.openai("newcomer", thinking_tokens=900))
+    assert roomy.complete([request(max_tokens=50)])[0].text == "Hello"
+    assert roomy.fingerprint == chat(server.openai("newcomer")).fingerprint
+
+
+def test_a_thought_that_a_template_opened_is_left_out_of_a_stream(server):
+    server.answer = Stream(["Some long ", "musing ", "here </think>", "Pear. ", "Plum."])
+    asked = request(stop=lambda text: text.endswith("."))
+    assert chat(server.openai("newcomer")).complete([asked])[0].text == "Pear."
+
+
+@pytest.mark.parametrize("hooks", [{}, {"watch": print}])
+@pytest.mark.parametrize(
+    ("fault", "said", "calls"),
+    [(Fault.BLOCKED, "the prompt: OTHER", 1), (Fault.FILTERED, "its reply: RECITATION", 4)],
+)
+def test_a_block_gives_its_reason_and_only_a_reply_is_asked_for_again(
+    server, hooks, fault, said, calls
+):
+    server.answer = fault
+    [failure] = ask(chat(server.gemini()), [request(**hooks)], lambda _, reply: reply, attempts=4)
+    assert (failure.kind, len(server.calls)) == ("blocked", calls)
+    assert said in failure.message
+
+
+def test_a_prompt_against_openais_policy_is_sent_once(server):
+    said = "Invalid prompt: your prompt was flagged as potentially violating our usage policy"
+    server.answer = Raw(400, {"error": {"message": said, "code": "invalid_prompt"}})
+    [failure] = ask(chat(server.openai()), [request()], lambda _, reply: reply)
+    assert (failure.kind, said in failure.message, len(server.calls)) == ("blocked", True, 1)
 
 
 def test_the_user_hears_once_that_replies_are_sampled(server):

@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from cppkit import CppkitError, Reply
-from tests.loopback import Fault, Raw
+from tests.loopback import Fault, Raw, Trickle
 from tests.plugins.models.litellm_chat.talking import chat, numbered, request
 
 
@@ -27,6 +27,22 @@ def test_a_call_that_times_out_is_tried_again(server, spec):
     [reply] = chat(spec(timeout=0.3, retries=50)).complete([request()])
     over.set()
     assert reply.text == "Hello"
+
+
+@pytest.mark.parametrize(
+    ("trickle", "hooks"),
+    [
+        ({}, {}),
+        ({"start": b"HTTP/1.1 200 OK\r\nX-Slow: ", "drop": b"a"}, {}),
+        ({"drop": b": still here\n\n"}, {"watch": print}),
+    ],
+    ids=["body", "headers", "stream"],
+)
+def test_timeout_is_a_deadline_for_the_whole_call(server, spec, trickle, hooks):
+    server.answer = Trickle(**trickle)
+    [failure] = chat(spec(timeout=1, retries=0)).complete([request(**hooks)])
+    assert (failure.kind, "within `timeout`" in failure.message) == ("provider", True)
+    assert not server.calls or server.answer.hung_up.wait(60)
 
 
 @pytest.mark.parametrize(
@@ -84,13 +100,6 @@ def test_an_item_that_always_fails_fails_alone(server, spec, fault, calls):
     assert isinstance(first, Reply) and isinstance(last, Reply)
     assert failure.kind == "provider"
     assert len(server.calls) == 2 + calls
-
-
-def test_an_outage_stops_the_run_soon(server):
-    server.answer = Fault.SERVER_ERROR
-    with pytest.raises(CppkitError, match="16 calls in a row"):
-        chat(server.openai(retries=0, concurrency=1)).complete(numbered(1000))
-    assert len(server.calls) == 16
 
 
 def test_an_address_where_nothing_listens_stops_the_run(spec):

@@ -3,6 +3,7 @@ import base64
 import pytest
 
 from cppkit import Clip
+from cppkit.chat import ask
 from tests.loopback import FILE_URI, Fault, Raw
 from tests.plugins.models.litellm_chat.talking import chat, request
 
@@ -43,6 +44,15 @@ def test_a_large_video_is_uploaded_once_awaited_and_deleted(server, large):
     assert (upload.data, upload.deleted) == (FILM, True)
     assert polls[0] == 2  # the first poll found it still processing
     assert server.calls[1].videos[0]["file_data"]["file_uri"] == f"{FILE_URI}0"
+
+
+@pytest.mark.parametrize("last", ["3", "many", Fault.FILTERED])
+def test_asking_again_does_not_upload_again(server, large, last):
+    server.answer = [Fault.CUT_OFF, "three", Fault.EMPTY, last]
+    asked = [request(Clip(path=large), "How many?")]
+    ask(chat(server.gemini()), asked, lambda _, reply: int(reply.text), attempts=4)
+    assert len(server.calls) == 4
+    assert [upload.deleted for upload in server.uploads] == [True]
 
 
 def test_a_video_that_cannot_be_processed_is_not_asked_about(server, large):

@@ -1,0 +1,161 @@
+import pytest
+
+import cppkit
+from cppkit import Clip, CppkitError, InputError, Meter, Monitor, watching
+from cppkit.chat import ask
+from cppkit.files import cache_dir
+from cppkit_plugins.models.litellm_chat import batches
+from tests import labelling
+from tests.loopback import Fault, Raw
+from tests.plugins.models.litellm_chat.talking import chat, numbered, request
+
+
+@pytest.fixture(autouse=True)
+def no_pause(monkeypatch):
+    monkeypatch.setattr(batches, "FIRST_PAUSE", 0)
+
+
+def sent(server):
+    """The requests that each batch served."""
+    numbers = range(len(server.batches))
+    return [[call.text for call in server.calls if call.batch == number] for number in numbers]
+
+
+def is_tidy(server):
+    notes = list((cache_dir() / "batches").rglob("*.json"))
+    return not notes and all(upload.deleted for upload in server.uploads)
+
+
+class CtrlC(Monitor):
+    def notice(self, text):
+        raise KeyboardInterrupt
+
+
+def test_a_batch_sends_and_gives_what_calls_do_at_half_the_price(
+    server, spec, monkeypatch, tmp_path
+):
+    server.answer = lambda call: f"Reply {call.text}"
+    results = []
+    for batch in (False, True):
+        monkeypatch.setenv("CPPKIT_CACHE", str(tmp_path / str(batch)))
+        model = chat(spec(batch=batch, concurrency=1))
+        guess = model.estimate(request())[1].cost
+        with watching(meter := Meter()):
+            results.append((model.complete(numbered(3)), meter.usage[""][model.model].cost, guess))
+    (replies, cost, guess), batched = results
+    assert batched == (replies, pytest.approx(cost / 2), pytest.approx(guess / 2))
+    assert [call.body for call in server.calls[3:]] == [call.body for call in server.calls[:3]]
+    assert sent(server) == [["0", "1", "2"]] and is_tidy(server)
+    assert chat(spec()).complete(numbered(3)) == replies and len(server.calls) == 6
+
+
+def test_a_stopped_run_takes_up_its_batch_even_in_parts(server, spec):
+    with watching(CtrlC()), pytest.raises(KeyboardInterrupt):
+        chat(spec(batch=True)).complete(numbered(3))
+    chat(spec(batch=True)).complete(numbered(1))
+    assert [reply.text for reply in chat(spec(batch=True)).complete(numbered(4))] == ["Hello"] * 4
+    assert sent(server) == [["0", "1", "2"], ["3"]] and is_tidy(server)
+
+
+@pytest.mark.parametrize("fault", [Fault.EXPIRED, Fault.SERVER_ERROR, Fault.RATE_LIMIT])
+def test_only_the_rest_of_a_partly_served_batch_is_sent_again(server, spec, fault):
+    server.answer = lambda call: fault if call.batch == 0 and call.text > "1" else "Hello"
+    assert [reply.text for reply in chat(spec(batch=True)).complete(numbered(4))] == ["Hello"] * 4
+    assert sent(server)[1:] == [["2", "3"]] and is_tidy(server)
+
+
+def test_each_row_fails_in_its_own_way(server, spec):
+    too_long = Raw(400, {"error": {"code": 400, "message": "Too long"}})
+    replies = [Fault.SERVER_ERROR, too_long, Fault.CUT_OFF, Fault.BLOCKED, Fault.FILTERED, ""]
+    server.answer = lambda call: replies[int(call.text)]
+    failures = chat(spec(batch=True)).complete(numbered(6))
+    kinds = ["provider", "provider", "cut-off", "blocked", "blocked", "empty"]
+    assert [failure.kind for failure in failures] == kinds
+    assert failures[1].message.endswith(": Too long.")
+    assert sent(server)[1:] == [["0"], ["0"]]
+
+
+def test_a_spent_quota_stops_the_run_after_the_replies_are_kept(server, spec):
+    server.answer = [Fault.NO_QUOTA, "Hello"]
+    with pytest.raises(CppkitError, match="quota"):
+        chat(spec(batch=True)).complete(numbered(3))
+    chat(spec(batch=True)).complete(numbered(3))
+    assert sent(server)[1:] == [["0"]]
+
+
+@pytest.mark.parametrize(
+    ("state", "said", "made"),
+    [
+        ("failed: Too many tokens", "failed: Too many tokens", 1),
+        ("cancelled", "cancelled", 1),
+        ("expired", "expired", 3),
+    ],
+)
+def test_a_batch_that_serves_nothing_stops_the_run_which_can_go_on(server, spec, state, said, made):
+    server.batch_states = [state]
+    with pytest.raises(CppkitError, match=f"ended as {said}"):
+        chat(spec(batch=True)).complete(numbered(2))
+    assert len(server.batches) == made
+    server.batch_states = ["over"]
+    assert chat(spec(batch=True)).complete(numbered(2))[1].text == "Hello"
+
+
+@pytest.mark.parametrize(("status", "made"), [(503, 1), (404, 2)])
+def test_only_a_batch_that_the_provider_has_lost_is_made_again(server, spec, status, made):
+    server.batch_states = [Raw(status, {"error": {"code": status, "message": "Not now"}}), "over"]
+    assert chat(spec(batch=True)).complete([request()])[0].text == "Hello"
+    assert len(server.batches) == made
+
+
+def test_batches_keep_to_their_size_and_to_the_size_of_a_file(server, monkeypatch):
+    chat(server.openai(batch=True, batch_size=2)).complete(numbered(3))
+    monkeypatch.setattr(batches, "FILE_BYTES", 1)
+    chat(server.openai(batch=True)).complete(numbered(5))
+    assert sent(server) == [["0", "1"], ["2"], ["3"], ["4"]]
+
+
+def test_no_more_is_sent_than_the_budget_allows(server):
+    model = chat(server.openai(batch=True))
+    with watching(Meter(max_cost=0.0002)), pytest.raises(CppkitError, match="max_cost"):
+        model.complete(numbered(100))
+    assert len(server.calls) == 3  # each is estimated at $0.000086
+
+
+def test_a_video_is_uploaded_once_for_all_its_batches(server, tmp_path, monkeypatch):
+    monkeypatch.setattr("cppkit_plugins.models.litellm_chat.content.INLINE_BYTES", 1)
+    (tmp_path / "film.mp4").write_bytes(b"film")
+    server.answer = [Fault.SERVER_ERROR, Fault.EXPIRED, "three", "3"]
+    server.file_states = ["ACTIVE"]
+    asked = [request(Clip(path=tmp_path / name), "How many?") for name in ("film.mp4", "lost.mp4")]
+    three, lost = ask(chat(server.gemini(batch=True)), asked, lambda _, reply: int(reply.text))
+    assert (three, lost.kind) == (3, "media")
+    assert [upload.data for upload in server.uploads].count(b"film") == 1 and is_tidy(server)
+
+
+def test_a_reply_that_someone_watches_is_not_batched(server):
+    chat(server.openai(batch=True)).complete([request(watch=print)])
+    assert (len(server.calls), server.batches) == (1, [])
+
+
+def test_a_provider_without_batches_is_refused(server):
+    with pytest.raises(InputError, match="`batch` takes a model"):
+        cppkit.build(cppkit.ChatModel, server.ollama(batch=True))
+
+
+def test_labelling_takes_a_batch_for_each_model(server, tmp_path):
+    server.answer = labelling.answer
+    root = labelling.write_crosstask(tmp_path / "data", videos=3)
+    pipeline = labelling.write_pipeline(tmp_path, root, server, concurrency=1)
+    both = {f"label.{part}.chat.batch": True for part in ("extractor", "customizer")}
+    cppkit.run(pipeline, both, until="label")
+    assert [len(batch.rows) for batch in server.batches] == [3, 21]
+    assert len((tmp_path / "run/labels.jsonl").read_text().splitlines()) == 21
+
+
+def test_judging_takes_one_batch(server):
+    server.answer = '{"matches": [{"reference": 1, "plan": [1]}]}'
+    judge = {"use": "llm", "chat": server.openai(batch=True)}
+    metric = cppkit.build(cppkit.Metric, {"use": "strict-miou", "judge": judge})
+    assert metric.score([cppkit.Case(reference=["stir"], plan=[x]) for x in "abc"]) == [1.0] * 3
+    assert [len(batch.rows) for batch in server.batches] == [3]
+    assert metric.batch_hint == 10_000

@@ -1,0 +1,87 @@
+import json
+import threading
+
+import pytest
+from PIL import Image
+
+from cppkit import Clip, CppkitError, Failure, Picture
+from tests.loopback import Fault, Raw
+from tests.plugins.models.litellm_chat.talking import chat, numbered, request
+
+ROUND = 4
+
+
+def refusal(status, message):
+    return Raw(status, json.dumps({"error": {"code": status, "message": message}}, indent=2))
+
+
+@pytest.fixture
+def videos(tmp_path):
+    (tmp_path / "film.mp4").write_bytes(b"a film")
+    return [request(Clip(path=tmp_path / "film.mp4"), str(number)) for number in range(20)]
+
+
+def in_rounds(reply):
+    """No call is answered until a whole round is in flight, which is the worst case."""
+    first, count = threading.Barrier(ROUND, timeout=60), iter(range(10_000))
+    return lambda call: (next(count) < ROUND and first.wait(), reply)[1]
+
+
+@pytest.mark.parametrize(
+    ("status", "said", "probes"),
+    [
+        (404, "This model models/old is no longer available to new users. Move on", 0),
+        (400, "User location is not supported for the API use", 0),
+        (403, "Your project has been denied access. Contact support", 0),
+        (429, "Your project has exceeded its monthly spending cap", 0),
+        (400, "Dieses Konto ist gesperrt", 1),
+        (403, "Accept the new terms first", 1),
+        (404, "That one has left us", 1),
+        (423, "Locked by an administrator", 1),
+        (429, "The allowance for December is used up", 3),  # with its two retries
+    ],
+)
+def test_a_dead_account_costs_one_round_whatever_its_words(server, videos, status, said, probes):
+    server.answer = in_rounds(refusal(status, said))
+    with pytest.raises(CppkitError) as raised:
+        chat(server.gemini(concurrency=ROUND, retries=2)).complete(videos)
+    assert raised.value.message.endswith(f": {said}.")
+    assert [len(call.videos) for call in server.calls] == [1] * ROUND + [0] * probes
+
+
+def test_an_account_that_dies_on_the_way_stops_the_run_and_loses_nothing(server, spec):
+    server.answer = ["Hello"] * 5 + [refusal(400, "Out of tokens")]
+    with pytest.raises(CppkitError, match=r"3 calls in a row .*: Out of tokens"):
+        chat(spec(concurrency=1)).complete(numbered(10))
+    assert len(server.calls) == 5 + 3 + 1
+    server.answer = "Again"
+    replies = chat(spec()).complete(numbered(10))
+    assert [reply.text for reply in replies] == ["Hello"] * 5 + ["Again"] * 5
+
+
+def test_a_model_that_takes_no_media_stops_the_run(server, videos, tmp_path):
+    Image.new("RGB", (8, 8)).save(tmp_path / "frame.png")
+    pictures = [request(Picture(path=tmp_path / "frame.png"), str(n)) for n in range(20)]
+    no = refusal(400, "Text only")
+    server.answer = lambda call: no if call.videos or call.pictures else "OK"
+    for requests in (videos, pictures):
+        server.calls.clear()
+        with pytest.raises(CppkitError, match="Text only"):
+            chat(server.gemini(concurrency=1)).complete(requests)
+        assert len(server.calls) == 3 + 2
+
+
+def test_an_outage_stops_the_run_soon(server):
+    server.answer = Fault.SERVER_ERROR
+    with pytest.raises(CppkitError, match=r"16 calls in a row .*: The server had an error"):
+        chat(server.openai(retries=0, concurrency=1)).complete(numbered(1000))
+    assert len(server.calls) == 16 + 1
+
+
+@pytest.mark.parametrize("fault", [Fault.SERVER_ERROR, refusal(400, "Too long")])
+def test_hopeless_items_fail_alone_also_where_they_are_all_that_is_left(server, fault):
+    hopeless = {str(number) for number in range(20)}
+    server.answer = lambda call: fault if call.text in hopeless else "Hello"
+    for _ in ("run", "rerun"):
+        results = chat(server.openai(retries=0, concurrency=2)).complete(numbered(24))
+        assert [isinstance(each, Failure) for each in results] == [True] * 20 + [False] * 4
