@@ -1,7 +1,15 @@
 """Text that many plugins handle: prompts, plans as models write them, and keyword mentions."""
 
 from cppkit.text.caution_lines import cautions
-from cppkit.text.keywords import STOP_WORDS, content_stems, mentions, same_text, stems, words
+from cppkit.text.keywords import (
+    STOP_WORDS,
+    content_stems,
+    mentions,
+    same_text,
+    spaced,
+    stems,
+    words,
+)
 from cppkit.text.plans import (
     announcer,
     cut_off_steps,
@@ -30,6 +38,7 @@ __all__ = [
     "render",
     "repeats",
     "same_text",
+    "spaced",
     "stems",
     "without_thinking",
     "words",

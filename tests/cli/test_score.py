@@ -105,3 +105,25 @@ def test_bad_input_is_named(score, rows, options, message):
     code, out, err = score(rows, *options)
     assert (code, out) == (2, "")
     assert message in err
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_json_array_and_indented_objects_score_as_lines_do(score, indent):
+    rows = [ROW, ROW | {"id": "two, ]", "plan": ROW["reference"]}]
+    expected = score(rows, "--json").out
+    assert score([json.dumps(rows, indent=indent)], "--json").out == expected
+    assert score([json.dumps(row, indent=indent) for row in rows], "--json").out == expected
+
+
+def test_a_fault_in_an_array_is_named_by_its_line(score):
+    assert "line 3: reference" in score(["[", json.dumps(ROW) + ",", '{"id": 2}', "]"]).err
+    assert "line 3: Invalid JSON" in score(["[", json.dumps(ROW), json.dumps(ROW), "]"]).err
+
+
+def test_keywords_count_in_a_script_without_spaces(score):
+    plans = [["把生姜切成薄片"], ["生姜"], ["把大蒜切成薄片"]]
+    rows = [ROW | {"id": n, "keywords": ["生姜"], "plan": plan} for n, plan in enumerate(plans)]
+    metrics = ["keyword-coverage", "wishes-kept", "a-relevance"]
+    found = json.loads(score(rows, "--json", *(f"--metric={name}" for name in metrics)).out)
+    scores = [[row["scores"].get(name) for row in found["rows"]] for name in metrics]
+    assert scores == [[1, 1, 0], [1, 0, 0], [5, 1, 1]]

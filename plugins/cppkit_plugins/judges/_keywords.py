@@ -5,7 +5,7 @@ from statistics import fmean
 from typing import ClassVar
 
 from cppkit import Case, Comparison, Component, Preference
-from cppkit.text import STOP_WORDS, stems, words
+from cppkit.text import STOP_WORDS, spaced, stems, words
 from cppkit_plugins._scoring import BATCH
 
 # Words that bring a keyword into a step and say nothing about what to do with it.
@@ -64,8 +64,8 @@ def terms(keyword: str) -> dict[str, str]:
 
 
 def _share(keyword: str, step: str) -> float:
-    wanted = terms(keyword).keys()
-    return len(wanted & set(stems(step))) / max(len(wanted), 1)
+    wanted = terms(spaced(keyword, [keyword])).keys()
+    return len(wanted & set(stems(spaced(step, [keyword])))) / max(len(wanted), 1)
 
 
 def _fit(case: Case, presence: list[list[float]]) -> float:
@@ -76,8 +76,8 @@ def _fit(case: Case, presence: list[list[float]]) -> float:
 
 def _depth(step: str, keywords: Sequence[str]) -> float:
     """0 for a bare keyword or a list of them, 1 for a step that says what to do with each."""
-    said = content(step)
-    wanted = [terms(keyword).keys() for keyword in keywords]
+    said = content(spaced(step, keywords))
+    wanted = [terms(spaced(keyword, keywords)).keys() for keyword in keywords]
     own = [
         word
         for stem, word in said.items()
