@@ -40,6 +40,7 @@ class Entry:
     name: str
     component: type[Component]
     package: str
+    gives_way: bool = False
 
     @property
     def summary(self) -> str:
@@ -55,19 +56,22 @@ class Registry(Generic[T]):
         self.protocol: type = protocol
         self.entries: dict[str, Entry] = {}
 
-    def add(self, name: str, component: type[T]) -> None:
+    def add(self, name: str, component: type[T], *, gives_way: bool = False) -> None:
+        """With `gives_way`, a name that is new in this release stays another plugin's."""
         if not issubclass(component, Component):
             raise TypeError(f"{component.__name__} must be a subclass of cppkit.Component")
         wanted = [method for method in vars(self.protocol) if not method.startswith("_")]
         if missing := [method for method in wanted if not hasattr(component, method)]:
             raise TypeError(f"{component.__name__} lacks the method {', '.join(missing)}")
-        if name in self.entries:
+        if name in self.entries and gives_way:
+            return
+        if name in self.entries and not self.entries[name].gives_way:
             raise NameClash(
                 f"The {self.kind[:-1]} '{name}' is claimed by both "
                 f"{self.entries[name].package} and {self._owner.package}.",
                 "Uninstall one of them, or rename the component.",
             )
-        self.entries[name] = Entry(name, component, self._owner.package)
+        self.entries[name] = Entry(name, component, self._owner.package, gives_way)
         names.setdefault(component, f"{self.kind}/{name}")
 
 

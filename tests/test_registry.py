@@ -3,7 +3,7 @@ import json
 import pytest
 
 from cppkit import InputError, Registries, discover
-from cppkit.testing import FakeJudge
+from cppkit.testing import FakeJudge, FakePlanner
 from tests.projects import install
 
 CLAIM = """
@@ -38,6 +38,16 @@ def test_a_name_claimed_twice_names_both_packages(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(install(tmp_path, "cppkit-rival", CLAIM.format(name="typical")))
     with pytest.raises(InputError, match="'typical' is claimed by both cppkit and cppkit-rival"):
         discover()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_name_that_gives_way_stays_the_other_plugins_whichever_loads_first(order):
+    class Theirs(FakePlanner): ...
+
+    planners = Registries().planners
+    for component, gives_way in [(FakePlanner, True), (Theirs, False)][::order]:
+        planners.add("markov", component, gives_way=gives_way)
+    assert planners.entries["markov"].component is Theirs
 
 
 def test_a_class_without_the_protocols_method_is_refused():
