@@ -1,13 +1,21 @@
 """The keys of a pipeline file."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, ModelWrapValidatorHandler, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    ModelWrapValidatorHandler,
+    field_validator,
+    model_validator,
+)
 
 from cppkit.component.base import Component, close_within
 from cppkit.component.options import Options
 from cppkit.component.slots import scoped, use
+from cppkit.config.trials import Trials, with_trials
 from cppkit.protocols import Dataset, Judge, KeywordExtractor, Metric, PlanCustomizer, Planner
 from cppkit.records.results import Probe
 from cppkit.records.videos import MAX_STEPS
@@ -34,6 +42,8 @@ class SplitOptions(Options):
     """The share of videos, or of tasks, that is held out."""
     validation: Share = 0.1
     """The share of the training videos that is set aside, where the data set names none."""
+    seed: int | None = Field(default=None, ge=0)
+    """Draws the split, and the videos that `limit` keeps. By default, the pipeline's `seed`."""
 
 
 class WindowOptions(Options):
@@ -70,6 +80,8 @@ class Pipeline(Section):
     output: Path = Path("runs/pipeline")
     """The run folder. In a file, the default is runs/<the file's name>."""
     seed: int = Field(default=0, ge=0)
+    seeds: list[Annotated[int, Field(ge=0)]] = []
+    """Each planner that has a seed runs once for each of these, on one split."""
     note: str | None = None
     """Shown in every report, to say what a reader must know of this run."""
     shared: dict[str, Any] = {}
@@ -80,7 +92,9 @@ class Pipeline(Section):
     limit: int | None = Field(default=None, ge=1)
     """At most this many videos in each split."""
     label: LabelOptions | None = None
-    planners: dict[str, Planner] = {name: use(name) for name in CONTROLS}
+    planners: dict[str, Annotated[Planner, BeforeValidator(with_trials)]] = {
+        name: use(name) for name in CONTROLS
+    }
     """By the name that reports show. `null` leaves one out."""
     judge: Judge = use("local")
     """For every metric that names none."""
@@ -121,11 +135,23 @@ class Pipeline(Section):
             raise ValueError("two names differ in case alone, and would share a folder.")
         return planners
 
+    @field_validator("seeds")
+    @classmethod
+    def _distinct(cls, seeds: list[int]) -> list[int]:
+        if len(set(seeds)) < len(seeds):
+            raise ValueError("a seed is listed twice, and one run would count as two.")
+        return seeds
+
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
         for part in [self.dataset, self.judge, *self.planners.values(), *self.metrics]:
             if not isinstance(part, Component):
                 raise ValueError(f"{type(part).__name__} must be a subclass of cppkit.Component.")
+        for name in self.planners if self.seeds else ():
+            if re.search(r"\.seed-\d+$", name, re.IGNORECASE):
+                raise ValueError(f"'{name}' is named like the folder of one of the `seeds`.")
+        if not self.metrics and any(isinstance(p, Trials) for p in self.planners.values()):
+            raise ValueError("values to try need one of the `metrics` to choose by.")
         if self.reference == "customized" and self.label is None:
             raise ValueError("`reference: customized` needs a `label` section to write the steps.")
         return self

@@ -12,6 +12,7 @@ from pydantic_core import to_jsonable_python
 from cppkit.component.base import Component, trait
 from cppkit.component.options import Runtime, absolute
 from cppkit.component.slots import scoped
+from cppkit.config.trials import TRY, Trials
 from cppkit.config.yaml_text import dump_yaml, parse_yaml, read_yaml
 from cppkit.errors import InputError, check_format
 from cppkit.files import moved_along
@@ -46,7 +47,13 @@ class Pretrained(Component):
 class SpecBuilder(Builder):
     """Also takes a trained planner's folder."""
 
+    def __init__(self, registries: Registries, shared: Mapping[str, Any] | None = None) -> None:
+        super().__init__(registries, shared)
+        self.refs: set[str] = set()  # the shared names that were asked for
+
     def __call__(self, protocol: type, spec: Any) -> Any:
+        if isinstance(spec, Mapping) and "ref" in spec:
+            self.refs.add(str(spec["ref"]))
         is_name = not isinstance(spec, str | Path) or spec in self.registries.planners.entries
         if protocol is Planner and not is_name and absolute(spec).is_dir():
             folder = absolute(spec)
@@ -129,6 +136,8 @@ def to_spec(value: Any, registries: Registries, base: Path) -> Any:
     """Plain data that builds `value` again, with defaults filled in."""
     if isinstance(value, Pretrained):
         return str(value.folder)
+    if isinstance(value, Trials):
+        return {TRY: to_spec(value.candidates, registries, base)}
     if isinstance(value, BaseModel):
         spec = {"use": registries.name_of(value)} if isinstance(value, Component) else {}
         for name, field in type(value).model_fields.items():
@@ -147,8 +156,8 @@ def to_spec(value: Any, registries: Registries, base: Path) -> Any:
     return str(value) if isinstance(value, str) else to_jsonable_python(value, fallback=repr)
 
 
-def invalid(source: str, error: ValueError) -> InputError:
-    lines = problems(error)
+def invalid(source: str, error: ValueError | list[str]) -> InputError:
+    lines = error if isinstance(error, list) else problems(error)
     if len(lines) == 1:
         return InputError(f"{source}: {lines[0]}")
     return InputError("\n  ".join([f"{source} has {len(lines)} errors:", *lines]))

@@ -46,12 +46,11 @@ class Data:
 
 def select_videos(pipeline: Pipeline, tally: Tally) -> Selection:
     split = pipeline.split
+    seed = pipeline.seed if split.seed is None else split.seed
     videos = checked(pipeline.dataset.videos())
-    videos = split_videos(videos, split.by, split.test, split.validation, pipeline.seed)
+    videos = split_videos(videos, split.by, split.test, split.validation, seed)
     frames_optional = bool(trait(pipeline.dataset, "frames_optional"))
-    return select(
-        videos, pipeline.limit, pipeline.seed, tally, frames_optional, pipeline.windows.horizon
-    )
+    return select(videos, pipeline.limit, seed, tally, frames_optional, pipeline.windows.horizon)
 
 
 def label_videos(

@@ -12,13 +12,15 @@ from typing import Any
 from cppkit.component.base import Component, descendants, forwarding, substitute
 from cppkit.component.fingerprint import digest
 from cppkit.config.schema import Pipeline
+from cppkit.config.trials import candidates
 from cppkit.monitoring import Meter, meter
 from cppkit.pipeline.data import Data
-from cppkit.pipeline.runner import Predictions, Runner
+from cppkit.pipeline.runner import Runner
+from cppkit.pipeline.seeds import by_folder
 from cppkit.protocols import ChatModel, Priced, Rehearsable, Trainable
 from cppkit.records.base import Failure, Record
 from cppkit.records.chat import ChatRequest, Usage
-from cppkit.records.plans import Plan
+from cppkit.records.plans import Plan, Query
 from cppkit.records.results import Coverage, Prediction, Stage
 from cppkit.records.videos import (
     SPLITS,
@@ -76,31 +78,33 @@ class DryRun(Runner):
         journal = RunFolder(self._real.output).journal(stage, writable=False)
         return _Rehearsal(journal)
 
-    def _fit(self, name: str, data: Data) -> Fitted:
-        training = data.training_for(self._real.planners[name])
+    def _fit(self, name: str, index: int, data: Data) -> Fitted:
+        real = candidates(by_folder(self._real)[name])[index]
+        training = data.training_for(real)
         folder = RunFolder(self._real.output).planner(name)
-        if known := Fits(folder, self._real.planners[name], training, self.registries).recall():
+        if known := Fits(folder, real, training, self.registries).recall():
             return Fitted(self._counting(known.planner))
-        planner: Any = self.pipeline.planners[name]
+        planner = candidates(self.planners[name])[index]
         if _chats(planner) and isinstance(planner, Rehearsable):
             planner.rehearse(training.train, [])
         elif _chats(planner) and isinstance(planner, Trainable):
-            (workdir := self.folder.planner(name)).mkdir(parents=True, exist_ok=True)
+            (workdir := self.folder.planner(name) / str(index)).mkdir(parents=True, exist_ok=True)
             planner = planner.fit(training.train, training.validation, workdir)
-        return Fitted(planner, identity=lambda: f"{name}, not yet fitted")
+        return Fitted(planner, identity=lambda: f"{name} {index}, not yet fitted")
 
-    def _predict(self, data: Data, fitted: dict[str, Fitted]) -> dict[str, Predictions]:
-        predictions = super()._predict(data, fitted)
+    def _publish(self, name: str, fitted: Fitted) -> None:
+        """A planner that only counts cannot be stored."""
+
+    def _plans(
+        self, job: str, fitted: Fitted, queries: dict[str, Query], work: Work, data: Data
+    ) -> list[Prediction]:
         labels = {example.id: example.customized for example in data.examples}
-        for name, by_probe in predictions.items():
-            for probe, rows in by_probe.items():
-                rows[:] = [
-                    Prediction(id=row.id, steps=[*labels[row.id], f"({name}, {probe}, {row.id})"])
-                    if row.failure
-                    else row
-                    for row in rows
-                ]
-        return predictions
+        return [
+            Prediction(id=row.id, steps=[*labels[row.id], f"({job}, {row.id})"])
+            if row.failure
+            else row
+            for row in super()._plans(job, fitted, queries, work, data)
+        ]
 
     def _counting(self, value: Any) -> Any:
         def counting(chat: ChatModel) -> Any:

@@ -11,13 +11,12 @@ from cppkit.component.base import descendants
 from cppkit.component.fingerprint import digest
 from cppkit.config.schema import Pipeline, WindowOptions
 from cppkit.config.specs import PLANNER_FILE, Pretrained, with_paths_of
+from cppkit.config.trials import Trials
 from cppkit.config.yaml_text import read_yaml
+from cppkit.pipeline.seeds import by_folder
 from cppkit.stages.examples import Selection
 from cppkit.store import RunFolder
 from cppkit.store.manifest import Manifest
-
-# What the keys that format 1 lacked stood at.
-ADDED_KEYS = {"windows": {"horizon": None, "history": False}}
 
 
 def inputs_of(pipeline: Pipeline, selection: Selection, notes: list[str]) -> dict[str, str]:
@@ -28,14 +27,16 @@ def inputs_of(pipeline: Pipeline, selection: Selection, notes: list[str]) -> dic
     if pipeline.windows != WindowOptions():
         data = digest(data, pipeline.windows)
     inputs = {"examples": data}
-    for name, planner in pipeline.planners.items():
+    for name, planner in by_folder(pipeline).items():
+        if isinstance(planner, Trials):  # which of them it is rests on their scores
+            planner = planner, pipeline.metrics, pipeline.reference, pipeline.seeds[:1]
         inputs[f"planner/{name}"] = digest(planner)
         inputs[f"plans/{name}"] = digest(
             data, planner, pipeline.evaluate, pipeline.seed, sorted(pipeline.probes)
         )
     inputs["scores"] = digest(pipeline.metrics, pipeline.judge, pipeline.reference, notes)
     report = digest(inputs, list(pipeline.planners), pipeline.seed, selection.coverage)
-    return {**inputs, "report": report}
+    return {**inputs, "report": digest(report, pipeline.seeds) if pipeline.seeds else report}
 
 
 def outdated(
@@ -44,14 +45,18 @@ def outdated(
     """The manifest's changes, and the files to remove. `spec` is the resolved pipeline."""
     earlier = read_yaml(folder.pipeline) if folder.pipeline.exists() else {"planners": {}}
 
+    planners = list(by_folder(pipeline))
+    seeded = [p.removeprefix("planner/") for p in manifest.inputs if p.startswith("planner/")]
+
     def changed(part: str) -> bool:
         if manifest.inputs:
             return manifest.inputs.get(part) != inputs.get(part)
         # Format 1 did not say what its parts rest on, so its resolved pipeline has to.
         kind, _, name = part.partition("/")
         if kind == "planner":
-            return not _agrees(earlier["planners"].get(name), spec["planners"][name])
-        return not _agrees(ADDED_KEYS | earlier, spec)
+            return not _agrees(earlier["planners"].get(name), spec["planners"].get(name, {}))
+        is_later = pipeline.seeds or pipeline.split.seed not in (None, pipeline.seed)
+        return bool(is_later) or pipeline.windows != WindowOptions() or not _agrees(earlier, spec)
 
     changes: dict[str, Any] = {"inputs": inputs, "planners": []}
     files = []
@@ -59,8 +64,8 @@ def outdated(
         changes |= {"coverage": None, "label_models": {}}
         files += [folder.examples, folder.labels]
     in_use = [e.folder.resolve() for e in descendants(pipeline) if isinstance(e, Pretrained)]
-    for name in earlier["planners"]:  # any other folder is not ours to clear
-        own, is_removed = folder.planner(name), name not in pipeline.planners
+    for name in {*earlier["planners"], *seeded}:  # any other folder is not ours to clear
+        own, is_removed = folder.planner(name), name not in planners
         # What a planner learnt stays usable: a trial without it, or on less, must not cost it.
         is_replaced = not (own / "fits").exists() if is_removed else changed(f"planner/{name}")
         if is_replaced and own.resolve() not in in_use:
@@ -72,10 +77,10 @@ def outdated(
         else:
             files += folder.probe_files(name, but=pipeline.probes)
             changes["planners"] += [name] * (name in manifest.planners)
-    changes["planners"].sort(key=list(pipeline.planners).index)
+    changes["planners"].sort(key=planners.index)
     changes["unfitted"] = [
         name
-        for name in pipeline.planners
+        for name in planners
         if name in manifest.unfitted or folder.examples in files or changed(f"planner/{name}")
     ]
     files = [file for file in files if file.exists()]

@@ -1,36 +1,51 @@
 """Runs the stages in order, and keeps the run folder in step with them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
+from statistics import fmean
 from typing import Any, get_args
 
-from cppkit.component.base import trait
+from cppkit.component.base import close_within, trait
 from cppkit.component.fingerprint import files_in
 from cppkit.component.history import remembering
 from cppkit.config.schema import Pipeline
 from cppkit.config.specs import to_spec
+from cppkit.config.trials import candidates, differences
 from cppkit.config.yaml_text import dump_yaml
 from cppkit.contents import snapshot
-from cppkit.errors import CppkitError
+from cppkit.errors import CppkitError, InputError
 from cppkit.files import write_rows, write_text
 from cppkit.monitoring import Meter, monitor, watching
 from cppkit.pipeline.data import Data, cases_for, cut_examples, label_videos, select_videos
 from cppkit.pipeline.outdated import inputs_of, outdated, remove
-from cppkit.records.results import PlannerResults, Prediction, Probe, Results, Scores, Stage
+from cppkit.pipeline.seeds import by_folder, seeds_of
+from cppkit.records.plans import Query
+from cppkit.records.results import (
+    PlannerFacts,
+    PlannerResults,
+    Prediction,
+    Probe,
+    Results,
+    Scores,
+    Stage,
+    Trial,
+)
 from cppkit.registry import Registries
 from cppkit.report import Report, summarize, write_report
+from cppkit.report.analysis import ranked_first
 from cppkit.stages.examples import Selection
 from cppkit.stages.label import KEYWORDS_JOB, PLANS_JOB
-from cppkit.stages.predict import predict, queries_for
+from cppkit.stages.predict import Recorded, predict, queries_for
 from cppkit.stages.score import describe, named, score_cases, shuffled_pairs
-from cppkit.stages.train import Fits, Fitted
+from cppkit.stages.train import Fits, Fitted, publish
 from cppkit.stages.windows import Label
 from cppkit.stages.work import Tally, Work
 from cppkit.store import RunFolder
-from cppkit.store.folder import frames_digest, read_training
+from cppkit.store.folder import by_planner, folder_names, frames_digest, read_training
 from cppkit.store.manifest import Status, hardware, versions
+from cppkit.store.strays import warn_of_strays
 
 STAGES: tuple[Stage, ...] = get_args(Stage)
 Predictions = dict[Probe | None, list[Prediction]]  # None is the examples as they are
@@ -42,11 +57,14 @@ class Runner:
     def __init__(self, pipeline: Pipeline, registries: Registries) -> None:
         self.pipeline = pipeline
         self.registries = registries
+        self.planners = by_folder(pipeline)
         self.folder = RunFolder(pipeline.output)
         self.tally = Tally()
         self.meter = Meter(self.folder.charges(), pipeline.max_cost, self.folder.charge)
         self.manifest = self.folder.check()
         self._started = False
+        self._trials: dict[str, list[Trial]] = {}  # by planner
+        self._notes: dict[str, list[str]] = {}
 
     def run(self, until: Stage) -> Report:
         status: Status = "failed"
@@ -64,7 +82,7 @@ class Runner:
             status = "stopped"
             raise
         finally:
-            self.pipeline.close()
+            close_within([self.pipeline, self.planners])
             if self._started:
                 with suppress(*([] if status in ("done", "partial") else [OSError])):
                     self._note(status=status, hardware=hardware())
@@ -85,15 +103,20 @@ class Runner:
         selection = select_videos(pipeline, self.tally)
         notes = _notes(pipeline, selection)
         inputs = inputs_of(pipeline, selection, notes)
+        self._check_files()
         self._enter("examples")
         resolved = to_spec(pipeline, self.registries, self.folder.path)
         del resolved["shared"]  # each ref is written out where it is used
         self._clear(*outdated(self.folder, self.manifest, pipeline, inputs, resolved))
         write_text(self.folder.pipeline, dump_yaml(resolved))
-        self._note(seed=pipeline.seed, evaluated=pipeline.evaluate, notes=notes)
+        self._note(
+            seed=pipeline.seed, seeds=pipeline.seeds, evaluated=pipeline.evaluate, notes=notes
+        )
+        warn_of_strays(self.folder, self.planners, list(files_in(pipeline)))
         data = self._data(selection, "label" in stages)
         results = Results(
             seed=pipeline.seed,
+            seeds=pipeline.seeds,
             coverage=data.coverage,
             examples=data.examples,
             evaluated=pipeline.evaluate,
@@ -102,7 +125,7 @@ class Runner:
         )
         if "train" in stages:
             self._enter("train")
-            fitted = {name: self._fit(name, data) for name in pipeline.planners}
+            fitted = {n: f for name in pipeline.planners for n, f in self._train(name, data)}
         if "predict" in stages:
             predictions = self._predict(data, fitted)
         if "score" in stages:
@@ -125,7 +148,7 @@ class Runner:
         # Stopping short of `label` must not put bare examples in the place of labelled ones.
         if labelled or not (self.pipeline.label and self.folder.labels.exists()):
             if self.folder.write_examples(data.examples):
-                self._outdate(*self.pipeline.planners, plans=True)
+                self._outdate(*self.planners, plans=True)
             where = {
                 "folder": str(self.folder.path.resolve()),
                 "frames": frames_digest(data.examples),
@@ -135,12 +158,52 @@ class Runner:
             self._check_failures(KEYWORDS_JOB, PLANS_JOB)
         return data
 
-    def _fit(self, name: str, data: Data) -> Fitted:
-        planner = self.pipeline.planners[name]
+    def _train(self, name: str, data: Data) -> Iterator[tuple[str, Fitted]]:
+        """The planner's fit for each seed, by folder. Its values to try are tried on the first."""
+        count = len(candidates(self.planners[name]))
+        if count > 1 and not data.of("validation"):
+            raise InputError(
+                f"The planner '{name}' has values to try, and there are no validation examples.",
+                "Raise `split.validation`, or give some videos the split `validation`.",
+            )
+        best, first = self._choose(name, data) if count > 1 else (0, self._fit(name, 0, data))
+        for folder in folder_names(name, seeds_of(self.pipeline, name)):
+            fitted = first if folder == name else self._fit(folder, best, data)
+            self._publish(folder, fitted)
+            self._note(unfitted=[each for each in self.manifest.unfitted if each != folder])
+            yield folder, fitted
+
+    def _choose(self, name: str, data: Data) -> tuple[int, Fitted]:
+        """The first of the best on validation. A failure counts as zero, so none gains by it."""
+        examples = data.of("validation")
+        queries = queries_for(examples, None, self.pipeline.seed)
+        metric, scorer = next(
+            iter(ranked_first(named(self.pipeline.metrics, self.registries)).items())
+        )
+        tried = differences(to_spec(candidates(self.planners[name]), self.registries, Path()))
+        planning, scoring = self._work("predict"), self._work("score")
+        fits, trials = [], []
+        for index, options in enumerate(tried):
+            job = f"{name} on validation, {index + 1} of {len(tried)}"
+            fits.append(fitted := self._fit(name, index, data))
+            with closing(fitted.planner):
+                rows = self._plans(job, fitted, queries, planning, data)
+            cases = cases_for(self.pipeline, examples, rows)
+            scores = score_cases({metric: scorer}, cases, None, scoring, self.tally, job)
+            close_within([scorer])
+            own = [row.scores[metric] or 0 for row in scores if metric in row.scores]
+            trials.append(Trial(options=options, metric=metric, score=fmean(own or [0])))
+        best = max(range(len(trials)), key=lambda index: trials[index].score)
+        self._trials[name] = [t.model_copy(update={"chosen": t is trials[best]}) for t in trials]
+        return best, fits[best]
+
+    def _fit(self, name: str, index: int, data: Data) -> Fitted:
+        planner = candidates(self.planners[name])[index]
         training = data.training_for(planner)
-        fitted = Fits(self.folder.planner(name), planner, training, self.registries).fit()
-        self._note(unfitted=[each for each in self.manifest.unfitted if each != name])
-        return fitted
+        return Fits(self.folder.planner(name), planner, training, self.registries).fit()
+
+    def _publish(self, name: str, fitted: Fitted) -> None:
+        publish(fitted, self.folder.planner(name), self.registries)
 
     def _predict(self, data: Data, fitted: dict[str, Fitted]) -> dict[str, Predictions]:
         self._enter("predict")
@@ -153,13 +216,19 @@ class Runner:
         predictions: dict[str, Predictions] = {name: {} for name in fitted}
         for name, each in fitted.items():
             with closing(each.planner):
-                for probe in queries:
+                for probe in [None] if isinstance(each.planner, Recorded) else probes:
                     job = f"{name}, wrong {probe}" if probe else name
-                    rows = predict(job, each, queries[probe], work, self.tally)
+                    rows = self._plans(job, each, queries[probe], work, data)
                     if self.folder.write_predictions(name, probe, rows):
                         self._outdate(name)
                     predictions[name][probe] = rows
         return predictions
+
+    def _plans(
+        self, job: str, fitted: Fitted, queries: dict[str, Query], work: Work, data: Data
+    ) -> list[Prediction]:
+        rows, self._notes[job] = predict(job, fitted, queries, work, self.tally)
+        return rows
 
     def _score(
         self, data: Data, fitted: dict[str, Fitted], predictions: dict[str, Predictions]
@@ -190,6 +259,14 @@ class Runner:
             )
             if self.folder.write_scores(name, results[name]):
                 self._outdate()
+        facts = {
+            name: PlannerFacts(
+                seeds=seeds_of(pipeline, name),
+                trials=self._trials.get(name, []),
+                notes=self._notes.get(name, []),
+            )
+            for name in pipeline.planners
+        }
         self._note(
             reference=pipeline.reference,
             metrics={
@@ -197,8 +274,18 @@ class Runner:
             },
             planners=list(results),
             controls=[name for name in results if results[name].control],
+            facts={name: own for name, own in facts.items() if own != PlannerFacts()},
         )
-        return results
+        return by_planner(results, facts)
+
+    def _check_files(self) -> None:
+        given = {file.resolve() for file in files_in(self.planners)}
+        for name in {*self.planners, *self.manifest.planners}:
+            if clash := given & {file.resolve() for file in self.folder.predictions(name)}:
+                raise InputError(
+                    f"A planner reads {min(clash)}, which this run would write or remove.",
+                    "Copy the file out of planners/, and give its new path.",
+                )
 
     def _check_failures(self, *jobs: str) -> None:
         """Of the jobs that are named, or else of all."""

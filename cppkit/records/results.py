@@ -1,6 +1,6 @@
 """Everything that a run found, example by example. Reports are views of this."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -53,7 +53,26 @@ class TrainingPoint(Record):
     values: dict[str, float]
 
 
-class PlannerResults(Record):
+class Trial(Record):
+    """One combination of a planner's values to try, with its ranking metric on validation."""
+
+    options: dict[str, Any]
+    metric: str
+    score: float
+    chosen: bool = False
+
+
+class PlannerFacts(Record):
+    """What run.json says of a planner."""
+
+    seeds: list[int] = []  # the pipeline's, if this planner has a seed
+    trials: list[Trial] = []
+    notes: list[str] = []
+
+
+class PlannerResults(PlannerFacts):
+    """Under `seeds`, these are the first seed's."""
+
     control: bool = False
     predictions: list[Prediction]
     scores: list[Scores]
@@ -62,6 +81,11 @@ class PlannerResults(Record):
     # The same plans against other examples' references, for metrics that ask for a floor.
     floor: list[Scores] = []
     training: list[TrainingPoint] = []
+    other_seeds: list["PlannerResults"] = []
+
+    @property
+    def runs(self) -> list["PlannerResults"]:
+        return [self, *self.other_seeds]
 
 
 class Coverage(Record):
@@ -79,6 +103,7 @@ class Coverage(Record):
 
 class Results(Record):
     seed: int = 0
+    seeds: list[int] = []
     coverage: Coverage
     examples: list[Example]  # of every split
     evaluated: Literal["test", "validation"] = "test"  # the split that was planned and scored

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations
+from statistics import stdev
 from typing import TypeVar
 
 from cppkit.records.plans import Example
 from cppkit.records.results import MetricInfo, PlannerResults, Results
-from cppkit.report.columns import Column, Resampler, columns, mean, shared_ids, tested
+from cppkit.report.columns import Column, Resampler, columns, mean, over_seeds, shared_ids, tested
 from cppkit.report.data import describe_data
 from cppkit.report.probes import judge_probes
 from cppkit.report.summary import Contrast, MetricSummary, PlannerSummary, Ranking, Report, Slice
@@ -15,12 +16,17 @@ from cppkit.report.summary import Contrast, MetricSummary, PlannerSummary, Ranki
 RANKING_METRIC = "strict-miou"  # padding and run-on steps cannot win it
 SLICE_VIDEOS = 5  # on fewer, an interval is narrow by chance too often to be shown
 Key = TypeVar("Key", str, int)
+T = TypeVar("T")
+
+
+def ranked_first(metrics: Mapping[str, T]) -> dict[str, T]:
+    return dict(sorted(metrics.items(), key=lambda item: item[0] != RANKING_METRIC))
 
 
 def summarize(results: Results) -> Report:
     resampler = Resampler({e.id: e.video for e in results.examples}, results.seed)
-    metrics = dict(sorted(results.metrics.items(), key=lambda item: item[0] != RANKING_METRIC))
-    scores = {name: columns(planner.scores) for name, planner in results.planners.items()}
+    metrics = ranked_first(results.metrics)
+    scores = {n: over_seeds(run.scores for run in p.runs) for n, p in results.planners.items()}
     ranking, means = _rank(scores, next(iter(metrics), None))
     order = [*means, *(name for name in scores if name not in means)]
     tasks = _group(tested(results), lambda example: example.task)
@@ -28,10 +34,12 @@ def summarize(results: Results) -> Report:
     planners = {}
     for name in order:
         planner = results.planners[name]
-        plans = [prediction.steps for prediction in planner.predictions]
+        plans = [prediction.steps for run in planner.runs for prediction in run.predictions]
         planners[name] = PlannerSummary(
-            metrics=_metrics(planner, scores[name], metrics, resampler),
+            metrics=_metrics(planner, scores[name], metrics, resampler, len(results.seeds)),
             control=planner.control,
+            seeds=planner.seeds,
+            trials=planner.trials,
             rank=1 + sum(m > means[name] + 1e-12 for m in means.values())
             if name in means
             else None,
@@ -51,7 +59,13 @@ def summarize(results: Results) -> Report:
         tests=[test for m in metrics for test in _contrasts(m, order, scores, resampler)],
         reference=results.reference,
         seed=results.seed,
-        notes=results.notes,
+        seeds=results.seeds,
+        fixed_horizons=sorted({example.horizon for example in tested(results) if example.horizon}),
+        history=any(example.done for example in results.examples),
+        notes=[
+            *(f"{n}: {note}" for n in order for note in results.planners[n].notes),
+            *results.notes,
+        ],
     )
 
 
@@ -71,16 +85,28 @@ def _metrics(
     scores: Mapping[str, Column],
     metrics: Mapping[str, MetricInfo],
     resampler: Resampler,
+    seeds: int,
 ) -> dict[str, MetricSummary]:
-    floors = columns(planner.floor)
+    floors = over_seeds(run.floor for run in planner.runs)
+    each = [columns(run.scores) for run in planner.runs]
+    # A planner that has no seed ran once, and that run stands for each of them.
+    each = each if planner.seeds else each * seeds
+    runs = {metric: [mean(run[metric].values()) for run in each] for metric in metrics}
     return {
         metric: MetricSummary(
             **resampler.estimate(scores[metric]).model_dump(),
             signature=info.signature,
             floor=mean(floors[metric].values()),
+            sd=_deviation(runs[metric]),
+            runs=runs[metric],
         )
         for metric, info in metrics.items()
     }
+
+
+def _deviation(means: list[float | None]) -> float | None:
+    known = [each for each in means if each is not None]
+    return stdev(known) if len(known) > 1 else None
 
 
 def _contrasts(
@@ -112,5 +138,8 @@ def _slices(
         first = {id: score for id in ids if (score := scores[metrics[0]].get(id)) is not None}
         enough = len({resampler.videos[id] for id in first}) >= SLICE_VIDEOS
         span = resampler.estimate(first if enough else {})
-        slices[key] = Slice(examples=len(ids), means=means, low=span.low, high=span.high)
+        scored = {m: sum(scores[m].get(id) is not None for id in ids) for m in metrics}
+        slices[key] = Slice(
+            examples=len(ids), means=means, scored=scored, low=span.low, high=span.high
+        )
     return slices

@@ -19,6 +19,14 @@ def columns(rows: Iterable[Scores]) -> defaultdict[str, Column]:
     return found
 
 
+def over_seeds(runs: Iterable[Iterable[Scores]]) -> defaultdict[str, Column]:
+    """Each example's mean over the runs that scored it."""
+    found, *others = each = list(map(columns, runs))
+    for metric, column in found.items() if others else ():
+        found[metric] = {id: mean(run[metric].get(id) for run in each) for id in column}
+    return found
+
+
 def shared_ids(candidates: Iterable[Column]) -> list[str]:
     """The examples that all have scored. A column without any score does not empty the list."""
     scored = [{id for id, score in column.items() if score is not None} for column in candidates]

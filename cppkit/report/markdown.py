@@ -28,8 +28,11 @@ def render_markdown(report: Report, usage: Mapping[str, Mapping[str, Usage]] | N
         blocks += ["## Paired tests", remarks.TESTS]
         blocks += [_table(tables.paired_tests(report, metric)) for metric in report.metrics]
     if report.has_plans and (first := next(iter(report.metrics), None)):
-        blocks += _section(f"{first} by horizon", tables.slices(report, first, "Steps left"))
+        if not report.fixed_horizons:
+            table = tables.slices(report, first, "Steps left")
+            blocks += _section(f"{first} by steps left in the video", table, remarks.STEPS_LEFT)
         blocks += _section(f"{first} by task", tables.slices(report, first, "Task"))
+    blocks += _section("Values tried", tables.trials(report))
     blocks += _data(report.dataset)
     blocks += _section("Cost", tables.cost(usage or {}))
     blocks += _section("Signatures", tables.signatures(report), remarks.SIGNATURES)
@@ -41,7 +44,7 @@ def _data(data: DatasetSummary) -> Iterator[str]:
     yield _bullets(
         f"{title}: {_counts(counts.items())}."
         for title, counts in (
-            ("Examples by steps left", data.horizons),
+            ("Examples by their number of steps", data.horizons),
             ("Frequent keywords, with their videos", data.keywords),
         )
         if counts
@@ -75,4 +78,4 @@ def _table(table: Table) -> str:
 
 def _cell(cell: Cell, label: bool) -> str:
     text = escape(cell.text) if label else cell.text
-    return f"{f'**{text}**' if cell.best else text} {cell.detail}".strip()
+    return f"{f'**{text}**' if cell.best else text} {cell.small}".strip()

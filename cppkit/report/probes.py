@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from cppkit.records.results import MetricInfo, PlannerResults, Probe, Scale
-from cppkit.report.columns import Resampler, columns
+from cppkit.report.columns import Resampler, over_seeds
 from cppkit.report.numbers import count, difference, p_value
 from cppkit.report.summary import ProbeSummary, Verdict
 from cppkit.stats import PairedTest
@@ -16,10 +16,10 @@ ENOUGH_VIDEOS = 10  # on fewer, scores that merely fail to drop are no evidence
 def judge_probes(
     planner: PlannerResults, metrics: Mapping[str, MetricInfo], resampler: Resampler
 ) -> dict[Probe, ProbeSummary]:
-    right = columns(planner.scores)
+    right = over_seeds(run.scores for run in planner.runs)
     summaries = {}
-    for probe, rows in planner.probes.items():
-        wrong = columns(rows)
+    for probe in planner.probes:
+        wrong = over_seeds(run.probes.get(probe, []) for run in planner.runs)
         tests = {m: resampler.test(right[m], wrong[m], list(wrong[m])) for m in metrics}
         drops = {metric: test for metric, test in tests.items() if test.examples}
         if not drops:

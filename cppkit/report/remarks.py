@@ -1,17 +1,22 @@
 """The sentences that go with the results table in every format."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from cppkit.report import numbers
 from cppkit.report.numbers import count
 from cppkit.report.probes import ENOUGH_VIDEOS
 from cppkit.report.summary import DatasetSummary, Report
+from cppkit.report.tables import options_text
 
 TESTS = (
     "Each difference is paired on the examples that every planner has scored. "
     "The p-values swap whole videos, are two-sided, and are not corrected for their number."
 )
 SIGNATURES = "Scores are comparable only where their signatures are equal."
+STEPS_LEFT = (
+    "These windows run to the end of their video, so the row for 3 has only each video's last "
+    "three steps. The field's T = 3 has every three steps in a row: set `windows.horizon`."
+)
 
 
 def coverage(data: DatasetSummary) -> str:
@@ -20,6 +25,7 @@ def coverage(data: DatasetSummary) -> str:
     gaps = {
         "without frames": found.without_frames,
         "in no split": found.left_out,
+        "too short for the horizon": found.too_short,
         "over the limit": found.over_limit,
         "failed": found.failed,
     }
@@ -43,7 +49,7 @@ def probes(report: Report) -> Iterator[str]:
 def caveats(report: Report) -> list[str]:
     """What a reader must know to believe the table."""
     notes = [f"{name}: {info.note}" for name, info in report.metrics.items() if info.note]
-    return [*_gaps(report), *_unscored(report), *notes, *report.notes]
+    return [*_gaps(report), *_unscored(report), *notes, *_choices(report), *report.notes]
 
 
 def legend(report: Report) -> str:
@@ -55,6 +61,9 @@ def legend(report: Report) -> str:
         f"Means over {test} from {count(report.dataset.scored_videos, 'video')}, "
         f"against the {report.reference} steps, with 95% intervals over videos."
     ]
+    parts += [*protocol(report), *fewer(report)]
+    if seeds := seed_counts(report):
+        parts.append(f"sd is the standard deviation of {seeds} seeds, whose mean the score is.")
     if "fraction" in scales:
         others = " (ratings are out of 5)" if "rating" in scales else ""
         parts.append(f"Shares are in percent{others}.")
@@ -63,6 +72,28 @@ def legend(report: Report) -> str:
     if any(planner.control for planner in report.planners.values()):
         parts.append("Controls use no model: a planner has to beat them.")
     return " ".join(parts)
+
+
+def seed_counts(report: Report) -> str:
+    counts = {len(planner.seeds) for planner in report.planners.values()} - {0, 1}
+    return " or ".join(map(str, sorted(counts)))
+
+
+def protocol(report: Report) -> Iterator[str]:
+    if report.fixed_horizons:
+        yield f"Each example is T = {' or '.join(map(str, report.fixed_horizons))} steps in a row."
+    if report.history:
+        yield "Planners are told the true steps so far."
+
+
+def fewer(report: Report, name: Callable[[str], str] = str) -> Iterator[str]:
+    """Of the metrics that apply to only some of the examples, such as those with keywords."""
+    for metric in report.metrics:
+        applies = max(
+            (planner.metrics[metric].total for planner in report.planners.values()), default=0
+        )
+        if applies < report.dataset.examples[report.dataset.scored_split]:
+            yield f"{name(metric)} is over the examples that it applies to (n = {applies:,})."
 
 
 def lead(report: Report) -> Iterator[str]:
@@ -81,6 +112,15 @@ def lead(report: Report) -> Iterator[str]:
         verb = "beats" if test.significant else "is not clearly ahead of"
         evidence = f"{size} {span}".strip() + f", {numbers.p_value(test.p, 'p')}"
         yield f"{leader} {verb} {test.b} in {metric}: {evidence}."
+
+
+def _choices(report: Report) -> Iterator[str]:
+    for name, planner in report.planners.items():
+        for trial in (each for each in planner.trials if each.chosen):
+            yield (
+                f"{name} has {options_text(trial) or 'its first values'}: the best of "
+                f"{len(planner.trials)} tried, by {trial.metric} on validation."
+            )
 
 
 def _gaps(report: Report) -> Iterator[str]:

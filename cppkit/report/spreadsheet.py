@@ -8,6 +8,7 @@ from cppkit.report.tables import printable
 
 _SCORE = ("mean", "low", "high", "floor", "scored", "total", "signature")
 _HEAD = ("planner", "control", "rank", "steps", "metric", *_SCORE)
+_SEEDS = ("sd", "runs")
 
 
 def render_csv(report: Report) -> str:
@@ -18,13 +19,16 @@ def render_csv(report: Report) -> str:
         "videos_used": data.coverage.used,
         "videos_total": data.videos,
     }
-    writer = csv.DictWriter(text, [*_HEAD, *run], lineterminator="\n")
+    is_seeded = any(m.runs for p in report.planners.values() for m in p.metrics.values())
+    writer = csv.DictWriter(
+        text, [*_HEAD, *run, *_SEEDS * is_seeded], extrasaction="ignore", lineterminator="\n"
+    )
     writer.writeheader()
     for name, planner in report.planners.items():
         about = {"planner": name, **planner.model_dump(include={"control", "rank", "steps"})}
         scores = [{"metric": m, **found.model_dump()} for m, found in planner.metrics.items()]
         for score in scores or [{}]:
-            row = about | score | run
+            row = about | score | run | {"runs": " ".join(map(str, score.get("runs", ())))}
             writer.writerow({k: _text(v) if isinstance(v, str) else v for k, v in row.items()})
     return text.getvalue()
 

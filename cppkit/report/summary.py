@@ -3,7 +3,7 @@
 from typing import Literal
 
 from cppkit.records.base import Record
-from cppkit.records.results import Coverage, MetricInfo, Probe
+from cppkit.records.results import Coverage, MetricInfo, Probe, Trial
 from cppkit.records.videos import Split
 from cppkit.stats import Mean, PairedTest
 
@@ -13,6 +13,9 @@ Verdict = Literal["uses", "ignores", "unclear"]
 class MetricSummary(Mean):
     signature: str
     floor: float | None = None  # the mean against other examples' references
+    # Under `seeds`, the mean of each, and their standard deviation.
+    sd: float | None = None
+    runs: list[float | None] = []
 
 
 class Slice(Record):
@@ -20,6 +23,7 @@ class Slice(Record):
 
     examples: int
     means: dict[str, float | None]
+    scored: dict[str, int] = {}  # the examples behind each mean
     low: float | None = None
     high: float | None = None
 
@@ -34,6 +38,8 @@ class ProbeSummary(Record):
 class PlannerSummary(Record):
     metrics: dict[str, MetricSummary]
     control: bool = False
+    seeds: list[int] = []  # none if it ran once
+    trials: list[Trial] = []
     rank: int | None = None
     ranked_mean: float | None = None  # the ranking metric where every planner was scored
     steps: float | None = None  # the mean length of its plans
@@ -41,7 +47,7 @@ class PlannerSummary(Record):
     empty: int = 0
     probes: dict[Probe, ProbeSummary] = {}
     by_task: dict[str, Slice] = {}
-    by_horizon: dict[int, Slice] = {}
+    by_horizon: dict[int, Slice] = {}  # by the steps left to the end of the video
 
 
 class Contrast(PairedTest):
@@ -79,6 +85,9 @@ class Report(Record):
     tests: list[Contrast] = []
     reference: Literal["generic", "customized"] = "generic"
     seed: int = 0
+    seeds: list[int] = []
+    fixed_horizons: list[int] = []  # a run has one at most, and a comparison may have several
+    history: bool = False
     notes: list[str] = []
 
     @property

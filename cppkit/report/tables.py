@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from cppkit.records.chat import Usage
-from cppkit.records.results import Scale
+from cppkit.records.results import Scale, Trial
 from cppkit.report import numbers
 from cppkit.report.summary import Contrast, Report, Slice
 
@@ -17,6 +17,12 @@ class Cell:
     text: str
     detail: str = ""  # shown after the text, and fainter: an interval, or "(control)"
     best: bool = False
+    sd: str = ""  # over seeds
+
+    @property
+    def small(self) -> str:
+        """All that follows the text."""
+        return f"{self.detail} {self.sd and f'sd {self.sd}'}".strip()
 
 
 @dataclass(frozen=True)
@@ -40,9 +46,10 @@ def leaderboard(report: Report) -> Table:
         best = _best([each.mean for each in found])
         floors = any(each.floor is not None for each in found)
         head += [metric, f"{metric} floor"] if floors else [metric]
-        for row, each, first in zip(rows, found, best, strict=True):
+        for row, planner, each, first in zip(rows, planners, found, best, strict=True):
             span = numbers.interval(each.low, each.high, info.scale)
-            row.append(Cell(numbers.score(each.mean, info.scale), span, first))
+            sd = numbers.score(each.sd, info.scale) if planner.seeds and each.sd is not None else ""
+            row.append(Cell(numbers.score(each.mean, info.scale), span, first, sd))
             if floors:
                 row.append(Cell(numbers.score(each.floor, info.scale)))
     head.append(f"Steps (reference {numbers.length(report.dataset.reference_steps)})")
@@ -54,6 +61,17 @@ def leaderboard(report: Report) -> Table:
         for row, number in zip(rows, unscored, strict=True):
             row.append(Cell(f"{number:,}"))
     return Table(head, rows)
+
+
+def with_leads(report: Report) -> Table:
+    """The leaderboard, and by how much the best is ahead of each other planner."""
+    board, best = leaderboard(report), next(iter(report.planners))
+    if report.ranking is None or len(report.planners) < 2:
+        return board
+    tests = paired_tests(report, report.ranking.metric).rows
+    leads = {b.text: [lead, p] for a, b, lead, p, *_ in tests if a.text == best}
+    rows = [row + leads.get(row[0].text, [Cell(""), Cell("")]) for row in board.rows]
+    return Table([*board.head, "The best's lead", "p"], rows)
 
 
 def paired_tests(report: Report, metric: str) -> Table:
@@ -90,12 +108,30 @@ def slices(report: Report, metric: str, by: Literal["Task", "Steps left"]) -> Ta
     with_intervals = metric == next(iter(report.metrics))
     rows = []
     for label, found in parts.items():
-        row = [Cell(label), Cell(f"{found[0].examples:,}")]
+        row = [Cell(label), Cell(f"{max(part.scored.get(metric, 0) for part in found):,}")]
         for part, best in zip(found, _best([part.means[metric] for part in found]), strict=True):
             span = numbers.interval(part.low, part.high, scale) if with_intervals else ""
             row.append(Cell(numbers.score(part.means[metric], scale), span, best))
         rows.append(row)
     return Table([by, "Examples", *report.planners], rows)
+
+
+def trials(report: Report) -> Table:
+    rows = [
+        [
+            Cell(name),
+            Cell(options_text(trial)),
+            Cell(numbers.score(trial.score, report.metrics[trial.metric].scale), best=trial.chosen),
+        ]
+        for name, planner in report.planners.items()
+        for trial in planner.trials
+        if trial.metric in report.metrics
+    ]
+    return Table(["Planner", "Tried", f"{next(iter(report.metrics), '')} on validation"], rows, 2)
+
+
+def options_text(trial: Trial) -> str:
+    return ", ".join(f"{key}={value}" for key, value in trial.options.items())
 
 
 def signatures(report: Report) -> Table:

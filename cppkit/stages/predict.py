@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Protocol, runtime_checkable
 
 from cppkit.monitoring import monitor
 from cppkit.records.base import Failure
@@ -15,23 +16,39 @@ from cppkit.stages.work import Job, Tally, Work
 DRAWS = 50  # tries to find another example that differs, before a wider search
 
 
+@runtime_checkable
+class Recorded(Protocol):
+    """A planner whose plans were made elsewhere. It is told the examples' ids, and nothing else."""
+
+    def recorded(self, ids: Sequence[str]) -> tuple[Sequence[Plan], Sequence[str]]:
+        """A plan for each id, and what a reader of the report must know of them."""
+
+
 def predict(
     job: str, fitted: Fitted, queries: dict[str, Query], work: Work, tally: Tally
-) -> list[Prediction]:
+) -> tuple[list[Prediction], list[str]]:
+    """The rows, and notes on them for the report."""
     planner = fitted.planner
-    planning = Job(job, planner, planner.plan, Plan, fitted.identity)
-    plans = work.compute(planning, list(queries.values()))
+    plans: Sequence[Plan | Failure]
+    if isinstance(planner, Recorded):
+        plans, remarks = planner.recorded(list(queries))
+    else:
+        planning = Job(job, planner, planner.plan, Plan, fitted.identity)
+        plans, remarks = work.compute(planning, list(queries.values())), []
     tally.add(job, list(queries), plans)
-    rows = [
-        prediction(id_, plan, query.horizon)
-        for (id_, query), plan in zip(queries.items(), plans, strict=True)
-    ]
-    if warned := [row for row in rows if row.warnings]:
+    horizon = next((query.horizon for query in queries.values()), None)
+    rows = [prediction(id_, plan, horizon) for id_, plan in zip(queries, plans, strict=True)]
+    notes = list(remarks)
+    if cut := horizon and sum(isinstance(p, Plan) and len(p.steps) > horizon for p in plans):
+        notes.append(f"{cut:,} of {len(rows):,} plans were cut to the horizon of {horizon}.")
+    for note in notes:
+        monitor().warn(f"{job}: {note}")
+    if not remarks and (warned := [row for row in rows if row.warnings]):
         monitor().warn(
             f"{job}: {len(warned):,} of {len(rows):,} plans have warnings. "
             f"The first, {warned[0].id}: {warned[0].warnings[0]}"
         )
-    return rows
+    return rows, notes
 
 
 def prediction(id_: str, plan: Plan | Failure, horizon: int | None = None) -> Prediction:

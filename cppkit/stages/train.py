@@ -68,15 +68,14 @@ class Fits:
         return self._load(self._find())
 
     def fit(self) -> Fitted:
+        """The fitted planner, which `publish` then makes the folder's own."""
         if not isinstance(self.planner, Trainable):
-            self._publish(self.planner)
             return Fitted(self.planner)
         workdir = self._adopt(self._find())
         if known := self._load(workdir):
-            self._publish(known.planner, workdir)
             return known
         fitted = self._train(workdir)
-        if text := self._publish(fitted, workdir):
+        if text := _text(fitted, workdir, self.folder, self.registries):
             write_text(workdir.with_suffix(".yaml"), text)
             return Fitted(fitted, workdir)
         monitor().notice(
@@ -152,7 +151,8 @@ class Fits:
         with suppress(InputError, KeyError, TypeError):
             stored = read_yaml(workdir.with_suffix(".yaml"))
             here = with_paths_of(stored["planner"], to_spec(self.planner, self.registries, folder))
-            planner = self._built(stored | {"planner": here}, folder) or self._built(stored, folder)
+            planner = _built(stored | {"planner": here}, folder, self.registries)
+            planner = planner or _built(stored, folder, self.registries)
         if planner is None:
             return None
         if type(planner) is type(self.planner):
@@ -160,28 +160,36 @@ class Fits:
             planner = with_runtime_of(planner.model_copy(update=decoding), self.planner)
         return Fitted(planner, workdir)
 
-    def _built(self, stored: Any, folder: Path) -> Any:
-        """None if it cannot be built, or if a file of it was changed or removed since."""
-        with suppress(InputError):
-            planner: Any = planner_from(stored, folder, self.registries)
-            if stored["fingerprint"] in keys(lambda: planner.fingerprint):
-                return planner
-        return None
 
-    def _publish(self, planner: Any, workdir: Path | None = None) -> str | None:
-        """Write planner.yaml and give its text, unless the planner cannot be stored whole."""
-        file = self.folder / PLANNER_FILE
-        if isinstance(planner, Pretrained):
-            if planner.folder.resolve() == self.folder.resolve():
-                return None
-            planner = planner.planner
-        parts = [each for each in descendants(planner) if isinstance(each, Trainable)]
-        if not (workdir and any(each.__pydantic_private__ for each in [planner, *parts])):
-            facts = {"fit": workdir and workdir.name, "fingerprint": planner.fingerprint}
-            text = planner_text(self.folder, planner, self.registries, **facts)
-            with suppress(InputError):
-                if self._built(parse_yaml(text, str(file)), self.folder):
-                    write_text(file, text)
-                    return text
-        file.unlink(missing_ok=True)
-        return None
+def publish(fitted: Fitted, folder: Path, registries: Registries) -> None:
+    """Write planner.yaml, unless the planner cannot be stored whole."""
+    planner = fitted.planner
+    if isinstance(planner, Pretrained):
+        if planner.folder.resolve() == folder.resolve():
+            return
+        planner = planner.planner
+    if text := _text(planner, fitted.workdir, folder, registries):
+        write_text(folder / PLANNER_FILE, text)
+    else:
+        (folder / PLANNER_FILE).unlink(missing_ok=True)
+
+
+def _text(planner: Any, workdir: Path | None, folder: Path, registries: Registries) -> str | None:
+    """As planner.yaml holds it, if that builds the same planner again."""
+    parts = [each for each in descendants(planner) if isinstance(each, Trainable)]
+    if not (workdir and any(each.__pydantic_private__ for each in [planner, *parts])):
+        facts = {"fit": workdir and workdir.name, "fingerprint": planner.fingerprint}
+        text = planner_text(folder, planner, registries, **facts)
+        with suppress(InputError):
+            if _built(parse_yaml(text, PLANNER_FILE), folder, registries):
+                return text
+    return None
+
+
+def _built(stored: Any, folder: Path, registries: Registries) -> Any:
+    """None if it cannot be built, or if a file of it was changed or removed since."""
+    with suppress(InputError):
+        planner: Any = planner_from(stored, folder, registries)
+        if stored["fingerprint"] in keys(lambda: planner.fingerprint):
+            return planner
+    return None

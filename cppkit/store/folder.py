@@ -2,7 +2,7 @@
 
 import filecmp
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import get_args
@@ -26,6 +26,7 @@ from cppkit.records.base import Record
 from cppkit.records.chat import Usage
 from cppkit.records.plans import Example
 from cppkit.records.results import (
+    PlannerFacts,
     PlannerResults,
     Prediction,
     Probe,
@@ -169,6 +170,26 @@ class RunFolder:
         )
 
 
+def folder_names(name: str, seeds: list[int]) -> list[str]:
+    """The first seed's is the planner's own, so that every command finds a planner there."""
+    return [name, *(f"{name}.seed-{seed}" for seed in seeds[1:])]
+
+
+def by_planner(
+    folders: Mapping[str, PlannerResults], facts: Mapping[str, PlannerFacts]
+) -> dict[str, PlannerResults]:
+    """Each planner's folders as one. It has no results until all of its seeds have."""
+    planners = dict(folders)
+    for name, own in facts.items():
+        names = folder_names(name, own.seeds)
+        others = [planners.pop(other) for other in names[1:] if other in folders]
+        if set(names) <= folders.keys():
+            planners[name] = folders[name].model_copy(update={**dict(own), "other_seeds": others})
+        else:
+            planners.pop(name, None)
+    return planners
+
+
 def read_training(folder: Path) -> list[TrainingPoint]:
     points = []
     for row in read_lines(folder / "training.jsonl"):
@@ -194,14 +215,16 @@ def load_results(path: str | Path) -> Results:
         and frames_digest(examples) == manifest.frames
     ):
         frames = {image: image for image in images}  # they are still where they were
+    scored = {n: folder.read_planner(n, n in manifest.controls) for n in manifest.planners}
     return Results(
         seed=manifest.seed,
+        seeds=manifest.seeds,
         coverage=manifest.coverage,
         examples=[e.model_copy(update={"image": frames[e.image]}) for e in examples],
         evaluated=manifest.evaluated,
         reference=manifest.reference,
         metrics=manifest.metrics,
-        planners={n: folder.read_planner(n, n in manifest.controls) for n in manifest.planners},
+        planners=by_planner(scored, manifest.facts),
         usage=manifest.usage,
         notes=manifest.notes,
     )

@@ -10,7 +10,7 @@ from pydantic import ConfigDict
 
 from cppkit.records.base import Record
 from cppkit.records.chat import Usage
-from cppkit.records.results import Coverage, MetricInfo
+from cppkit.records.results import Coverage, MetricInfo, PlannerFacts
 
 FORMAT = 1
 PACKAGES = ("cppkit", "torch", "transformers", "peft", "accelerate", "litellm")
@@ -24,6 +24,7 @@ class Manifest(Record):
     status: Status = "running"
     stage: str = ""
     seed: int = 0
+    seeds: list[int] = []
     versions: dict[str, str] = {}
     hardware: dict[str, str | int] = {}
     usage: dict[str, dict[str, Usage]] = {}  # by stage, then by model, over all resumptions
@@ -33,8 +34,9 @@ class Manifest(Record):
     reference: Literal["generic", "customized"] = "generic"
     notes: list[str] = []
     metrics: dict[str, MetricInfo] = {}
-    planners: list[str] = []  # those whose scores are on disk for the present examples
+    planners: list[str] = []  # the folders whose scores are on disk for the present examples
     controls: list[str] = []
+    facts: dict[str, PlannerFacts] = {}
     folder: str | None = None  # where it lay when the paths in examples.jsonl were written
     frames: str = ""
     unfitted: list[str] = []  # planners whose folder is not yet that of the present examples
