@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from cppkit.records.chat import Usage
-from cppkit.records.results import Coverage, MetricInfo
+from cppkit.records.results import Coverage, MetricInfo, Scores
 from cppkit.report import Report, latex, markdown, render_csv, summarize, write_report
-from cppkit.report.tables import printable
+from cppkit.report.tables import printable, slices
 from tests.report.runs import HOSTILE, example, planner, results, rows
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -103,3 +103,17 @@ def test_a_word_keeps_its_invisible_joiner():
     report = summarize(results({name: planner([1])}))
     assert name in markdown.render_markdown(report)
     assert name in render_csv(report)
+
+
+def test_a_metric_that_applies_to_fewer_examples_has_its_own_count_in_every_format(tmp_path):
+    scores = [
+        Scores(id=f"e{i}", scores={"sr": 1} | ({"keyword-coverage": 1} if i < 5 else {}))
+        for i in range(8)
+    ]
+    found = planner([1] * 8).model_copy(update={"scores": scores})
+    report = write_report(results({"a": found}), tmp_path)
+    for suffix in ("md", "tex", "html"):
+        text = (tmp_path / f"report.{suffix}").read_text()
+        assert "coverage is over the examples that it applies to (n = 5)" in text
+    assert [row["total"] for row in csv.DictReader(io.StringIO(render_csv(report)))] == ["8", "5"]
+    assert [slices(report, m, "Task").rows[0][1].text for m in report.metrics] == ["8", "5"]
