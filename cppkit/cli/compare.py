@@ -14,7 +14,9 @@ def command(
     runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Run folders.")],
     metric: Annotated[
         list[str] | None,
-        typer.Option(help="Compare this metric only, and show its tests. May be repeated."),
+        typer.Option(
+            help="Compare this metric only, and test every pair of planners. May be repeated."
+        ),
     ] = None,
     form: Annotated[
         Literal["table", "markdown", "csv", "latex"],
@@ -23,24 +25,27 @@ def command(
     output: Annotated[
         Path | None, typer.Option(help="Also write a full report, report.html too, in this folder.")
     ] = None,
+    by_horizon: Annotated[
+        bool, typer.Option("--by-horizon", help="Give each `windows.horizon` columns of its own.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Put several runs in one table, with paired tests on the examples that they share."""
     from cppkit.cli.console import print_json
     from cppkit.cli.table import show
     from cppkit.report import render_csv, render_latex, render_markdown, summarize, write_report
-    from cppkit.report.comparison import merge_runs, run_names
+    from cppkit.report.comparison import merge_horizons, merge_runs, run_names
     from cppkit.store import load_results
 
     if output:
         _check_output(output)
     loaded = dict(zip(run_names(runs), map(load_results, runs), strict=True))
-    merged = merge_runs(loaded, metric or ())
+    merged = (merge_horizons if by_horizon else merge_runs)(loaded, metric or ())
     report = write_report(merged, output) if output else summarize(merged)
     if as_json:
         print_json(report)
     elif form == "table":
-        show(report, tests=metric or list(report.metrics)[:1])
+        show(report, tests=metric or (), leads=not metric)
     else:
         render = {"markdown": render_markdown, "csv": render_csv, "latex": render_latex}[form]
         sys.stdout.write(render(report))

@@ -1,6 +1,8 @@
 """The results table in a terminal, laid out to fit its width."""
 
+import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from rich import box
 from rich.cells import cell_len
@@ -17,11 +19,14 @@ Column = Sequence[Text]  # its heading, and then its cells
 GAP = 2
 
 
-def show(report: Report, tests: Sequence[str] = ()) -> None:
-    """The leaderboard and what goes with it, and the paired tests of the metrics in `tests`."""
+def show(report: Report, tests: Sequence[str] = (), leads: bool = False) -> None:
+    """The leaderboard and what goes with it, and the paired tests of the metrics in `tests`.
+
+    With `leads`, the leaderboard has the best planner's tests against the others.
+    """
     if report.has_plans:
-        _show_leaderboard(report)
-        if tests and report.tests:
+        _show_leaderboard(report, leads)
+        if (tests or leads) and report.tests:
             for metric in tests:
                 found = tables.paired_tests(report, metric)
                 show_table(Table(found.head[:4], found.rows, found.labels))  # without the counts
@@ -49,17 +54,17 @@ def say(line: str, style: str = "") -> None:
     out.print(Text(printable(line), style), soft_wrap=not out.is_terminal)
 
 
-def _show_leaderboard(report: Report) -> None:
+def _show_leaderboard(report: Report, leads: bool) -> None:
     """A row for each planner, or a column for each where that takes fewer blocks."""
-    board = tables.leaderboard(report)
+    board = tables.with_leads(report) if leads else tables.leaderboard(report)
     titles = [_text(Cell(title)) for title in board.head[1:]]
     upright, sideways = [[Text(board.head[0]), *titles]], [[Text(), *titles]]
     for (name, *row), planner in zip(board.rows, report.planners.values(), strict=True):
         cells = []
         for title, cell in zip(board.head[1:], row, strict=True):
             found = planner.metrics.get(title)
-            margin = _margin(found, report.metrics[title].scale) if found else ""
-            cells.append(_text(Cell(cell.text, margin, cell.best)))
+            margin = _margin(found, report.metrics[title].scale) if found else cell.detail
+            cells.append(_text(replace(cell, detail=margin)))
         upright.append([_text(name), *cells])
         sideways.append([_text(name, "\n"), *cells])
     layouts = (list(zip(*upright, strict=True)), sideways)
@@ -71,11 +76,16 @@ def _blocks(columns: Sequence[Column], labels: int) -> Iterator[list[Column]]:
     """Columns that do not fit go on below, after the labels again."""
     block = list(columns[: labels + 1])
     for column in columns[labels + 1 :]:
-        if _width([*block, column]) > out.width:
+        if _width([*block, column]) > out.width and _is_bounded():
             yield block
             block = list(columns[:labels])
         block.append(column)
     yield block
+
+
+def _is_bounded() -> bool:
+    """A pipe or a file has no edge, so there a table stays in one piece."""
+    return out.is_terminal or "COLUMNS" in os.environ
 
 
 def _width(columns: Sequence[Column]) -> int:
@@ -89,7 +99,9 @@ def _print(columns: Sequence[Column], labels: int) -> None:
         table.add_column(column[0], justify="left" if i < labels else "right", overflow="fold")
     for row in zip(*(column[1:] for column in columns), strict=True):
         table.add_row(*row)
-    out.print(table)
+    if not _is_bounded():
+        table.width = _width(columns)
+    out.print(table, crop=False)
     out.print()
 
 
@@ -100,5 +112,5 @@ def _margin(found: Mean, scale: Scale) -> str:
 
 
 def _text(cell: Cell, separator: str = " ") -> Text:
-    detail = separator + cell.detail if cell.detail else ""
+    detail = separator + cell.small if cell.small else ""
     return Text.assemble((printable(cell.text), "bold" if cell.best else ""), (detail, "dim"))

@@ -56,6 +56,28 @@ def test_compare_tests_planners_across_runs_in_each_format(cli, tmp_path):
     assert "a report of its own" in refusal(cli("compare", one, two, "--output", two))
 
 
+def test_compare_gives_one_table_with_a_row_for_each_planner(cli, tmp_path, monkeypatch):
+    monkeypatch.delenv("COLUMNS", raising=False)
+    metrics = "[strict-miou, a-sr, a-macc, a-miou, exact-sr, keyword-coverage]"
+    runs = [run_pipeline(tmp_path, name, metrics=metrics) for name in ("one", "two")]
+    lines = output(cli("compare", *runs)).splitlines()
+    assert sum("───" in line for line in lines) == 1
+    assert sum("(control)" in line for line in lines) == 4
+    assert "Against" in output(cli("compare", *runs, "--metric", "a-sr"))
+
+
+def test_compare_pairs_no_two_horizons_but_puts_them_side_by_side(cli, tmp_path):
+    runs = [
+        run_pipeline(tmp_path, f"t{t}", "[all-steps]", windows=f"{{horizon: {t}}}", metrics="[sr]")
+        for t in (2, 3)
+    ]
+    assert "--by-horizon" in refusal(cli("compare", *runs))
+    both = ["compare", *runs, "--by-horizon", "--output", tmp_path / "both", "--format", "latex"]
+    text = output(cli(*both))
+    assert r"Method & SR (T = 2) & SR (T = 3) & Steps \\" in text
+    assert "all-steps (control) & 50.0 & 100.0" in text
+
+
 def test_compare_replaces_its_own_report_and_no_one_elses(cli, tmp_path):
     run, paper = run_pipeline(tmp_path, "run"), tmp_path / "report.tex"
     for _ in range(2):
