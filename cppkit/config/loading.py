@@ -1,5 +1,6 @@
 """Reads a pipeline file, applies `--set`, and reports all of its errors at once."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,9 @@ from cppkit.component.slots import scoped
 from cppkit.config.schema import CONTROLS, FORMAT, METRICS, Pipeline, planners_by_name
 from cppkit.config.specs import SpecBuilder, invalid
 from cppkit.config.yaml_text import parse_yaml, read_yaml
-from cppkit.errors import InputError, check_format
-from cppkit.registry import Registries, discover
+from cppkit.errors import InputError, check_format, suggest
+from cppkit.files import read_text
+from cppkit.registry import Registries, discover, problems
 
 Overrides = Sequence[str] | Mapping[str, Any]
 
@@ -37,13 +39,42 @@ def load_pipeline(
         data["planners"] = planners_by_name(data.get("planners", list(CONTROLS)))
         data.setdefault("metrics", list(METRICS))
         data = _with(data, key, _from_command_line(value), key)
-    shared = data.get("shared")
-    builder = SpecBuilder(registries or discover(), shared if isinstance(shared, dict) else {})
-    try:
-        with scoped(build=builder, base=path.parent):
-            return Pipeline.model_validate(data)
-    except ValidationError as error:
-        raise invalid(str(path), error) from None
+    shared = data["shared"] if isinstance(data.get("shared"), dict) else {}
+    builder = SpecBuilder(registries or discover(), shared)
+    with scoped(build=builder, base=path.parent):
+        try:
+            pipeline, faults = Pipeline.model_validate(data), []
+        except ValidationError as error:
+            pipeline, faults = None, problems(error)
+        for name in shared:
+            if name not in builder.refs and not _is_fragment(name, shared[name], path):
+                faults += _faults_of_unused(name, shared[name], builder)
+    if faults or pipeline is None:
+        raise invalid(str(path), list(dict.fromkeys(faults)))
+    return pipeline
+
+
+def _is_fragment(name: str, spec: Any, path: Path) -> bool:
+    """Whether it is no spec, but a piece of one that stands there for its YAML anchor."""
+    is_spec = isinstance(spec, dict) and {"use", "ref"} & spec.keys()
+    return not is_spec and bool(re.search(rf"{re.escape(name)}['\"]?\s*:\s*&", read_text(path)))
+
+
+def _faults_of_unused(name: str, spec: Any, builder: SpecBuilder) -> list[str]:
+    """Nothing says of which kind it is, so it is valid if it is so as any that has its name."""
+    used = spec.get("use") if isinstance(spec, dict) else spec
+    kinds = [each for each in builder.registries if str(used) in each.entries]
+    found = []
+    for kind in kinds or builder.registries:
+        try:
+            builder(kind.protocol, {"ref": name})
+            return []
+        except ValueError as error:
+            found.append(problems(error))
+    if kinds or not isinstance(used, str):
+        return min(found, key=len)
+    names = {known for each in builder.registries for known in each.entries}
+    return [f"shared.{name}: unknown component '{used}'. {suggest(used, sorted(names))}"]
 
 
 def _pairs(overrides: Overrides) -> list[tuple[str, Any]]:

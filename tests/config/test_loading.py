@@ -1,6 +1,9 @@
+import jsonschema
 import pytest
+import yaml
 
-from cppkit import InputError, Judge, Pipeline, build, load_pipeline
+from cppkit import InputError, Judge, Pipeline, build, discover, load_pipeline
+from cppkit.config.json_schema import pipeline_schema
 from tests.projects import write_pipeline
 
 DATASET = "dataset: {use: table, path: steps.csv}\n"
@@ -140,6 +143,52 @@ def test_a_slip_in_a_shared_spec_is_reported_once_where_it_is(tmp_path):
     )
     message = refusal(tmp_path, DATASET + text + "judge: {ref: near}")
     assert message.endswith("yaml: shared.near.treshold: unknown option. Did you mean 'threshold'?")
+
+
+@pytest.mark.parametrize(
+    ("spec", "cause"),
+    [
+        ("{use: cosine, treshold: 1}", "shared.idle.treshold: unknown option"),
+        ("{use: litelm, model: a/b}", "unknown component 'litelm'. Did you mean 'litellm'?"),
+        ("cosin", "Did you mean 'cosine'?"),
+        ("{model: a/b}", "shared.idle: expected a name"),
+        ("{ref: gone}", "nothing is shared as 'gone'"),
+    ],
+)
+def test_a_shared_spec_that_nothing_uses_is_checked_with_the_rest(tmp_path, spec, cause):
+    message = refusal(tmp_path, f"{DATASET}seed: many\nshared: {{idle: {spec}}}")
+    assert "2 errors" in message
+    assert cause in message
+
+
+@pytest.fixture(scope="module")
+def schema():
+    return jsonschema.Draft202012Validator(pipeline_schema(discover()))
+
+
+@pytest.mark.parametrize(
+    ("text", "is_valid"),
+    [
+        ("label: {extractor: {count: 2}}", True),
+        ("label: {extractor: {cuont: 2}}", False),
+        ("judge: {encoder: {device: cpu}}", True),
+        ("metrics: [{use: a-sr, mapper: {judge: exact}}]", True),
+        ("metrics: [{use: a-sr, judge: {threshold: 0.5}}]", False),
+        ("planners: {a: {use: grounded, chat: {seed: 1}}, b: null}", True),
+        ("planners: {a: {repeat: 2}}", False),
+        ("planners: {a: {use: vlm, train: {learning_rate: 2e-4}}}", True),
+        ("planners: {a: {use: vlm, train: {learning_rate: fast}}}", False),
+        ("planners: {a: {use: vlm, train: {epochs: {try: [1, 2]}}}}", True),
+        ("planners:\nmetrics:\nsplit:", True),
+        ("shared: {idle: {use: llm, chat: {use: litellm, model: a/b}}, name: exact}", True),
+        ("shared: {idle: {use: cosine, treshold: 1}}", False),
+        ("shared: {brief: &b {epochs: 1}}\nplanners: {a: {use: vlm, train: *b}}", True),
+        ("windows: {horizon: 0}", False),
+    ],
+)
+def test_the_schema_and_the_loader_agree(tmp_path, schema, text, is_valid):
+    assert schema.is_valid(yaml.safe_load(DATASET + text)) == is_valid
+    assert (load if is_valid else refusal)(tmp_path, DATASET + text)
 
 
 def test_planners_get_the_seed_of_a_pipeline_made_in_python():
