@@ -48,7 +48,7 @@ def registries():
         patch.syspath_prepend(ROOT / "examples" / "plugin")
         import cppkit_markov
 
-        if "markov" not in found.planners.entries:
+        if "keyword-chain" not in found.planners.entries:
             cppkit_markov.cppkit_register(found)
     return found
 

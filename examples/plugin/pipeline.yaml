@@ -8,6 +8,6 @@ note: The frames are drawn by a script.
 dataset: {use: table, path: ../quickstart/drawn/steps.csv}
 planners:
   typical: typical
-  markov: {use: markov, max_steps: 6}
+  markov: {use: keyword-chain, max_steps: 6}
 judge: exact
 metrics: [strict-miou, edit-similarity]

@@ -67,6 +67,9 @@ def options(kind, name, folder, server):
     if name in ("vlm", "llava-1.5", "llava-next"):
         model = tiny({"vlm": "smolvlm", "llava-1.5": "llava"}.get(name, name), folder)
         return {"model": model, "max_tokens": 4, "train": {"epochs": 0.4, "rank": 2}}
+    if name == "predictions":
+        (folder / "plans.jsonl").write_text('{"id": "tea:0", "plan": ["Steep the tea"]}')
+        return {"path": folder / "plans.jsonl"}
     if name == "retrieval":
         return {"encoder": FakeEncoder(), "frame_model": tiny_dino(folder)}
     if name == "siglip":

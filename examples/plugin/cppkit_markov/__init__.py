@@ -7,5 +7,5 @@ from cppkit_markov.markov import Markov
 
 @hookimpl
 def cppkit_register(registries: Registries) -> None:
-    registries.planners.add("markov", Markov)
+    registries.planners.add("keyword-chain", Markov)
     registries.metrics.add("edit-similarity", EditSimilarity)

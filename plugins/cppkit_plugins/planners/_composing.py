@@ -27,6 +27,8 @@ MOST_STEPS = 1000  # in all of them
 MOST_STARTS = 100
 LIKELY = 0.1  # the least chance of a step to start from, against the likeliest
 TRIED = 3  # the procedures that are worked on, of which the best is kept
+WORKED = 60  # the steps of a plan that are compared. A longer one is taken as it is written.
+SHORT = 1e-3  # the odds of a start that has fewer steps left than are wanted
 
 
 def affordable(procedures: Sequence[Video]) -> list[Video]:
@@ -95,7 +97,11 @@ class Pool:
 
 
 def compose(
-    pool: Pool, weights: Vectors, allowed: Mask | None = None, done: Mask | None = None
+    pool: Pool,
+    weights: Vectors,
+    allowed: Mask | None = None,
+    done: Mask | None = None,
+    horizon: int | None = None,
 ) -> tuple[int, list[int]]:
     """The step that the plan starts from, and the plan.
 
@@ -104,14 +110,20 @@ def compose(
     """
     allowed = np.ones(len(weights), bool) if allowed is None else allowed
     done = np.zeros(len(weights), bool) if done is None else done
+    if horizon:
+        is_short = np.array([len(pool.rest(step)) < horizon for step in range(len(weights))])
+        weights = weights * np.where(is_short, SHORT, 1)
     starts = [int(s) for s in np.argsort(-weights, kind="stable")[:MOST_STARTS] if weights[s] > 0]
-    rests = [pool.rest(start) for start in starts]
+    rests = [pool.rest(start)[:WORKED][:horizon] for start in starts]
     growing = GrowingPlan(pool.agreeing, pool.owners.tolist(), rests, weights[starts].tolist())
     likely = [rest for rest in rests if weights[rest.start] >= LIKELY * weights.max()]
     likely.sort(key=lambda rest: -growing.restart(rest).overlap())
-    left = [[step for step in rest if not done[step]] for rest in likely[:TRIED]]
-    plans = [(steps[0], _improved(pool, growing, steps, allowed)) for steps in left]
-    return max(plans, key=lambda found: growing.restart(found[1]).overlap())
+    plans = []
+    for rest in likely[:TRIED]:
+        left = [step for step in pool.rest(rest.start) if not done[step]]
+        plan = _improved(pool, growing, left, allowed) if len(left) <= WORKED else left
+        plans.append((left[0], plan[:horizon]))
+    return max(plans, key=lambda found: growing.restart(found[1][:WORKED]).overlap())
 
 
 def _improved(pool: Pool, growing: GrowingPlan, rest: list[int], allowed: Mask) -> list[int]:

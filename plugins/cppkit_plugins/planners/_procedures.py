@@ -6,10 +6,14 @@ from cppkit import Dataset, Example, Step, Video
 
 
 def videos_of(train: Sequence[Example]) -> list[Video]:
-    """Each training video's steps, from its earliest window on."""
+    """Each training video's steps, as far as its earliest window tells them."""
     longest = {window.video: window for window in sorted(train, key=lambda w: -w.step)}
     return [
-        Video(id=id_, task=window.task, steps=[Step(text=text) for text in window.rest])
+        Video(
+            id=id_,
+            task=window.task,
+            steps=[Step(text=text) for text in [*window.done, *window.rest]],
+        )
         for id_, window in sorted(longest.items())
     ]
 

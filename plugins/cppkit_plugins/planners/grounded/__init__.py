@@ -165,4 +165,4 @@ class Grounded(Component):
 
 @hookimpl
 def cppkit_register(registries: Registries) -> None:
-    registries.planners.add("grounded", Grounded)
+    registries.planners.add("grounded", Grounded, gives_way=True)

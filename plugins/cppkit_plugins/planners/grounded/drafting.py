@@ -58,7 +58,8 @@ def draft(
         pool = Pool([each.plan for each in procedures], encoder)
         done = _done(pool, locations)
         allowed = _harmless(query, pool) & ~done
-        start, steps = compose(pool, _weights(pool, shares, locations), allowed, done)
+        weights = _weights(pool, shares, locations)
+        start, steps = compose(pool, weights, allowed, done, query.horizon)
         chosen = int(pool.owners[start])
         earlier = _earlier(query, procedures[chosen], locations[chosen], len(pool.before(start)))
         made = Draft(pool, start, steps, earlier)
@@ -71,6 +72,7 @@ def draft(
         if all(found.done[index : index + 1] == [None] for found in locations)
     ]
     update = {
+        "steps": plan.steps[: query.horizon],
         "seen": plan.steps[0] if query.image and plan.steps else "",
         "warnings": [*unknown, *plan.warnings],
     }

@@ -44,15 +44,19 @@ def compose(
             overlaps = np.where(has_it, plan_so_far.overlaps_with_each(sure), -1)
             best = int(overlaps.argmax()) if any(has_it) else span.stop
             plan_so_far.add(best, sure[best])
-    while True:
+    while len(plan_so_far.chosen) < (query.horizon or len(pool)):
         overlaps = plan_so_far.overlaps_with_each()
         overlaps[plan_so_far.chosen] = overlaps[is_done] = -1
-        if overlaps.max() <= plan_so_far.overlap():
+        if query.horizon:  # every place is to be filled, and an equal text would fill none
+            texts = {pool[index].text for index in plan_so_far.chosen}
+            overlaps[[step.text in texts for step in pool]] = -1
+        if overlaps.max() <= (-1 if query.horizon else plan_so_far.overlap()):
             break
         plan_so_far.add(int(overlaps.argmax()))
     alike = agreeing[plan_so_far.chosen]
     places = alike @ [step.place for step in pool] / alike.sum(1)
-    return list(dict.fromkeys(pool[plan_so_far.chosen[index]].text for index in np.argsort(places)))
+    ordered = (pool[plan_so_far.chosen[index]].text for index in np.argsort(places))
+    return list(dict.fromkeys(ordered))[: query.horizon]
 
 
 def _is_past(

@@ -36,12 +36,17 @@ class Placed(NamedTuple):
 
 
 def done(window: Example) -> float:
-    return window.step / (window.step + len(window.generic))
+    return window.step / _length(window)
+
+
+def _length(window: Example) -> int:
+    """Of its whole video."""
+    return window.step + len(window.generic) + len(window.later)
 
 
 def placed(window: Example) -> list[Placed]:
     before = done(window)
-    share = (1 - before) / len(window.customized)
+    share = (1 - before - len(window.later) / _length(window)) / len(window.customized)
     return [
         Placed(text, window.video, window.task, before + (index + 0.5) * share)
         for index, text in enumerate(window.customized)
@@ -84,7 +89,11 @@ class Memory:
         self._stand_in = lru_cache(KEPT)(self._nearest_task)
         self._by_stem: dict[str, list[Placed]] = defaultdict(list)
         longest = {window.video: window for window in sorted(windows, key=lambda w: -w.step)}
-        for step in (step for window in longest.values() for step in placed(window)):
+        # Under a horizon no window has all of its video's steps, so they are laid end to end.
+        firsts = {video: window.step for video, window in longest.items()}
+        tiles = [w for w in windows if (w.step - firsts[w.video]) % (w.horizon or 1) == 0]
+        whole = tiles if any(w.horizon for w in windows) else longest.values()
+        for step in (step for window in whole for step in placed(window)):
             for stem in set(stems(step.text)):
                 self._by_stem[stem].append(step)
         # A task has few frames, but "just begun" and "nearly done" look alike across tasks.
@@ -163,7 +172,8 @@ def load(folder: Path, encoder: Encoder) -> Memory:
 
 
 def _phase(window: Example) -> int:
-    if len(window.generic) == 1:
+    last = _length(window) - (window.horizon or 1)  # the last step that starts a window
+    if window.step >= last:
         return PHASES - 1
-    way = window.step / (window.step + len(window.generic) - 1)
+    way = window.step / last
     return 1 + int(way * (PHASES - 2)) if window.step else 0

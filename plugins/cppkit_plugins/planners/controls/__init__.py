@@ -1,0 +1,23 @@
+"""Planners that never look at the frame. A score that they reach shows no skill."""
+
+from cppkit import Registries, hookimpl
+from cppkit_plugins.planners.controls.by_task import (
+    AllSteps,
+    Consensus,
+    KeywordsOnly,
+    PlanByTask,
+    TaskPlan,
+    Typical,
+)
+from cppkit_plugins.planners.controls.markov import Markov
+
+__all__ = ["AllSteps", "Consensus", "KeywordsOnly", "Markov", "PlanByTask", "TaskPlan", "Typical"]
+
+
+@hookimpl
+def cppkit_register(registries: Registries) -> None:
+    registries.planners.add("typical", Typical)
+    registries.planners.add("consensus", Consensus, gives_way=True)
+    registries.planners.add("all-steps", AllSteps)
+    registries.planners.add("keywords-only", KeywordsOnly)
+    registries.planners.add("markov", Markov, gives_way=True)
