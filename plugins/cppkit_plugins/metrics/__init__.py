@@ -22,7 +22,7 @@ def cppkit_register(registries: Registries) -> None:
     registries.metrics.add("strict-miou", StrictIoU)
     registries.metrics.add("a-relevance", Relevance)
     registries.metrics.add("keyword-coverage", KeywordCoverage)
-    registries.metrics.add("wishes-kept", WishesKept)
+    registries.metrics.add("wishes-kept", WishesKept, gives_way=True)
     registries.metrics.add("abert", AlignedBert)
     registries.metrics.add("sr", SuccessRate)
     registries.metrics.add("macc", MeanAccuracy)

@@ -83,4 +83,4 @@ def _video(document: Document, file: Path, root: Path, number: int, absent: list
 
 @hookimpl
 def cppkit_register(registries: Registries) -> None:
-    registries.datasets.add("procedures", Procedures)
+    registries.datasets.add("procedures", Procedures, gives_way=True)
