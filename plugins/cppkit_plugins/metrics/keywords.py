@@ -14,6 +14,7 @@ from cppkit_plugins._scoring import BATCH
 class KeywordCoverage(Component):
     """The share of the keywords that the plan mentions, inflections allowed. Needs no model."""
 
+    version: ClassVar[int] = 2
     batch_hint: ClassVar[int] = BATCH
 
     def score(self, cases: Sequence[Case]) -> list[float | None]:
