@@ -170,7 +170,9 @@ def check_chat(chat: ChatModel) -> None:
         if isinstance(chat, TakesPrefill) and chat.takes_prefill:
             _require(reply.text.startswith("-"), "takes_prefill: a reply begins with the prefill")
         if isinstance(chat, Stoppable) and chat.takes_stop:
-            _require(reply.text.strip() in stopped_at, "takes_stop: a reply ends where `stop` says")
+            # A model may end by itself before it has written a word.
+            is_ended = reply.text.strip() in stopped_at or not any(map(str.isalnum, reply.text))
+            _require(is_ended, "takes_stop: a reply ends where `stop` says")
         if isinstance(chat, Streaming) and chat.streams:
             starts = (reply.text.strip().startswith(text.strip()) for text in watched)
             _require(any(starts), "streams: `watch` gets the reply so far")

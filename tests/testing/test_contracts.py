@@ -72,3 +72,8 @@ def test_a_chat_model_is_held_to_each_ability_that_it_declares(ability):
     testing.check_chat(declaring(replies=reply))
     with pytest.raises(AssertionError, match=ability):
         testing.check_chat(declaring(replies=reply, **{ability: True}))
+
+
+def test_a_model_that_ends_before_any_word_has_not_ignored_stop():
+    declaring = create_model("Declaring", __base__=testing.FakeChat, takes_stop=(bool, True))
+    testing.check_chat(declaring(replies=["- ..."]))
