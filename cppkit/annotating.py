@@ -5,12 +5,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
+from cppkit.config.specs import dataset_at
 from cppkit.errors import InputError
 from cppkit.media import find_step_list, find_videos, read_step_list
+from cppkit.media.cue_formats import CUE_SUFFIXES
 from cppkit.monitoring import monitor
 from cppkit.protocols import Annotator, Batched
 from cppkit.records.base import Failure
 from cppkit.records.videos import Annotation, Video
+
+_DOCUMENTS = (".md", ".docx", ".cook", ".html", ".jsonld")
 
 
 @runtime_checkable
@@ -44,17 +48,17 @@ def annotate_folder(
     waiting: list[tuple[Path, Video]] = []
     for media in files:
         name = media.relative_to(folder).as_posix()
+        draft = drafts.get(media.resolve())
         try:
-            video = _with_step_list(drafts.get(media.resolve()), media)
+            video = _with_step_list(draft, media)
         except InputError as error:
             outcome.failed[name] = Failure(message=error.message)
             continue
-        if media.resolve() in drafts and _is_complete(video):
+        if draft and _is_complete(video):
             outcome.kept += 1
         else:
-            waiting.append(
-                (media, video.model_copy(update={"id": name, "task": video.task or task}))
-            )
+            named = (draft and draft.task) or task or video.task
+            waiting.append((media, video.model_copy(update={"id": name, "task": named})))
 
     waiting = waiting[:limit]
     size = annotator.batch_hint if isinstance(annotator, Batched) else 1
@@ -76,8 +80,30 @@ def annotate_folder(
 def _with_step_list(draft: Video | None, media: Path) -> Video:
     """Cues are a step list for a video that has a row, and subtitles for one that has none."""
     video = draft or Video(id=media.name, task="", media=media)
-    listed = None if video.steps else find_step_list(media, cues=draft is not None)
-    return video.model_copy(update={"steps": read_step_list(listed)}) if listed else video
+    if video.steps:
+        return video
+    if listed := find_step_list(media, cues=draft is not None):
+        try:
+            return video.model_copy(update={"steps": read_step_list(listed)})
+        except InputError:
+            # Cues that make no list may still serve as subtitles, whose reader tells of faults.
+            if listed.stem != media.stem or listed.suffix.lower() not in CUE_SUFFIXES:
+                raise
+    return _with_document(video, media)
+
+
+def _with_document(video: Video, media: Path) -> Video:
+    """A written procedure of the video's name, such as `tea.md`, gives its steps and task."""
+    for path in filter(Path.is_file, map(media.with_suffix, _DOCUMENTS)):
+        try:
+            written = dataset_at(path).videos()[0]
+        except InputError as error:
+            monitor().warn(f"{error.message} It is passed over.")
+        else:
+            # With an `image`, a step would count as placed.
+            steps = [step.model_copy(update={"image": None}) for step in written.steps]
+            return video.model_copy(update={"steps": steps, "task": video.task or written.task})
+    return video
 
 
 def _is_complete(video: Video) -> bool:

@@ -4,6 +4,7 @@ from cppkit.media.cues import Subtitles, find_subtitles, subtitles, transcript_t
 from cppkit.media.downloads import title_of, video_id
 from cppkit.media.frames import extract_frames, picture, sample_frames
 from cppkit.media.images import jpeg_bytes, open_image
+from cppkit.media.speech import read_sound, transcript
 from cppkit.media.step_lists import find_step_list, read_step_list
 from cppkit.media.times import parse_time
 from cppkit.media.videos import duration, find_videos, is_video
@@ -20,10 +21,12 @@ __all__ = [
     "open_image",
     "parse_time",
     "picture",
+    "read_sound",
     "read_step_list",
     "sample_frames",
     "subtitles",
     "title_of",
+    "transcript",
     "transcript_text",
     "video_id",
 ]

@@ -59,7 +59,8 @@ class Transcript(Record):
 
     sentences: list[Step] = []
     language: str | None = None  # a code such as "en", where it is known
-    model: str | None = None  # None for subtitles
+    model: str | None = None
+    source: str = "speech"  # or "subtitles", in words for the user
 
 
 class Extraction(Record):

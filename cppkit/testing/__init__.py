@@ -12,8 +12,16 @@ from cppkit.testing.contracts import (
     check_mapper,
     check_metric,
     check_planner,
+    check_transcriber,
 )
-from cppkit.testing.fakes import FakeChat, FakeEncoder, FakeJudge, FakeLocator, FakePlanner
+from cppkit.testing.fakes import (
+    FakeChat,
+    FakeEncoder,
+    FakeJudge,
+    FakeLocator,
+    FakePlanner,
+    FakeTranscriber,
+)
 
 __all__ = [
     "FakeChat",
@@ -21,6 +29,7 @@ __all__ = [
     "FakeJudge",
     "FakeLocator",
     "FakePlanner",
+    "FakeTranscriber",
     "check_annotator",
     "check_chat",
     "check_customizer",
@@ -32,4 +41,5 @@ __all__ = [
     "check_mapper",
     "check_metric",
     "check_planner",
+    "check_transcriber",
 ]

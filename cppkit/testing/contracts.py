@@ -26,12 +26,20 @@ from cppkit.protocols import (
     TakesPrefill,
     TakesVideo,
     Trainable,
+    Transcriber,
 )
 from cppkit.records.base import Failure
 from cppkit.records.chat import ChatRequest, Clip, Message, Reply
 from cppkit.records.locations import LocateRequest, Location
 from cppkit.records.plans import Comparison, Matches, Plan, Preference, StepMap
-from cppkit.records.videos import Annotation, Customization, CustomizeRequest, Extraction, Video
+from cppkit.records.videos import (
+    Annotation,
+    Customization,
+    CustomizeRequest,
+    Extraction,
+    Transcript,
+    Video,
+)
 from cppkit.testing import samples
 
 
@@ -51,6 +59,17 @@ def check_annotator(annotator: Annotator) -> None:
             _require(annotation.task == video.task, "a task that is given must be kept")
             starts = [step.start for step in annotation.steps if step.start is not None]
             _require(starts and starts == sorted(starts), "steps must be timed, and in order")
+
+
+def check_transcriber(transcriber: Transcriber) -> None:
+    with TemporaryDirectory() as folder:
+        video = Video(id="silent", task="", media=samples.clip(Path(folder)))
+        for _, heard in _answers(transcriber, transcriber.transcribe, [video], Transcript):
+            _require(not heard.sentences, "a video without sound has no sentences")
+        [missing] = transcriber.transcribe(
+            [video.model_copy(update={"media": Path(folder) / "no.mp4"})]
+        )
+        _require(isinstance(missing, Failure), "a file that is missing gives a Failure")
 
 
 def check_extractor(extractor: KeywordExtractor) -> None:

@@ -11,6 +11,7 @@ from cppkit.records.base import Failure
 from cppkit.records.chat import ChatRequest, Reply
 from cppkit.records.locations import LocateRequest, Location
 from cppkit.records.plans import Case, Comparison, Matches, Plan, Preference, Query
+from cppkit.records.videos import Step, Transcript, Video
 from cppkit.text import mentions, same_text, stems
 
 
@@ -99,6 +100,15 @@ class FakePlanner(Component):
 
     def plan(self, queries: Sequence[Query]) -> list[Plan]:
         return [Plan(steps=self.steps) for _ in queries]
+
+
+class FakeTranscriber(Component):
+    """Hears the same sentences in every video."""
+
+    sentences: list[Step] = []
+
+    def transcribe(self, videos: Sequence[Video]) -> list[Transcript]:
+        return [Transcript(sentences=self.sentences, model="fake") for _ in videos]
 
 
 def _share(plan: list[str], keywords: list[str]) -> float:

@@ -18,11 +18,12 @@ from cppkit import (
     Registries,
     TakesPrefill,
     TakesVideo,
+    Transcriber,
     Video,
     hookimpl,
     use,
 )
-from cppkit.media import duration, sample_frames, subtitles
+from cppkit.media import duration, sample_frames, transcript
 from cppkit_plugins.annotators.llm.captions import Captioner
 from cppkit_plugins.annotators.llm.sampled_video import SampledVideo
 from cppkit_plugins.annotators.llm.whole import annotate_whole
@@ -55,6 +56,9 @@ class LLMAnnotator(Component):
     encoder: Encoder = use("sentence-transformers")
     """Compares captions with each other and with known steps."""
 
+    transcriber: Transcriber | None = use("whisper")
+    """Listens to a video that has no subtitles, unless the model gets the file and hears it."""
+
     same_step: float = Field(default=0.75, ge=0, le=1)
     """Neighbouring captions of at least this cosine are one step. Higher gives more steps."""
 
@@ -75,11 +79,20 @@ class LLMAnnotator(Component):
     def annotate(self, videos: Sequence[Video]) -> list[Annotation | Failure]:
         prepared = [self._sampled(video) for video in videos]
         if self._method != "captions":
-            return annotate_whole(self.chat, self.prompt, prepared)
-        captioner = Captioner(
-            self.chat, self.encoder, self.caption_prompt, self.task_prompt, self.same_step
-        )
-        return [captioner.annotate(s) if isinstance(s, SampledVideo) else s for s in prepared]
+            results = annotate_whole(self.chat, self.prompt, prepared)
+        else:
+            captioner = Captioner(
+                self.chat, self.encoder, self.caption_prompt, self.task_prompt, self.same_step
+            )
+            results = [
+                captioner.annotate(s) if isinstance(s, SampledVideo) else s for s in prepared
+            ]
+        return [
+            result.model_copy(update={"sources": sampled.sources})
+            if isinstance(result, Annotation) and isinstance(sampled, SampledVideo)
+            else result
+            for sampled, result in zip(prepared, results, strict=True)
+        ]
 
     @property
     def _method(self) -> str:
@@ -101,9 +114,10 @@ class LLMAnnotator(Component):
             count = max(math.ceil(length / self.every), _FEWEST_FRAMES, 2 * len(video.steps))
             sends_file = self._method == "video"
             frames = [] if sends_file else sample_frames(video.media, min(count, self.max_frames))
-            return SampledVideo(video, length, frames, subtitles(video.media))
         except InputError as error:
             return Failure(kind="media", message=error.message)
+        told = transcript(video, None if sends_file else self.transcriber)
+        return SampledVideo(video, length, frames, told.sentences, told.source)
 
 
 @hookimpl

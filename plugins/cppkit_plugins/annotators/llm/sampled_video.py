@@ -11,7 +11,13 @@ class SampledVideo:
     video: Video
     length: float
     frames: list[tuple[float, Path]]  # none where the file itself is sent
-    subtitles: list[Step]
+    subtitles: list[Step]  # or its transcribed speech
+    told_by: str = "subtitles"
+
+    @property
+    def sources(self) -> list[str]:
+        seen = "frames" if self.frames else "the video"
+        return [self.told_by, seen] if self.subtitles else [seen]
 
     @property
     def is_timed(self) -> bool:

@@ -1,5 +1,6 @@
 """Keywords for a video, from a model that watches it."""
 
+import json
 import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -20,16 +21,20 @@ from cppkit import (
     Picture,
     Reply,
     TakesVideo,
+    Transcriber,
     Video,
+    build,
     monitor,
     use,
 )
 from cppkit.chat import ask, ends_json, find_json
+from cppkit.media import transcript
 from cppkit.text import render, same_text, stems, words
 from cppkit_plugins.labels.llm.conversation import HERE, Labeller, Text, opening
 from cppkit_plugins.labels.llm.media import Source, media_parts
 
 MAX_KEYWORD_WORDS = 8
+MAX_SPOKEN = 6000  # characters of a transcript, which a small local model can still take in
 _ENTRY = re.compile(r"\{[^{}]*\}")
 
 
@@ -56,6 +61,10 @@ class LLMExtractor(Labeller):
     """What the model is shown. `auto` is the first there is of: video file, frames, address."""
     frames: int = Field(default=8, ge=1, le=256)
     """How many frames stand for a video."""
+    listen: bool = True
+    """Whether the model is also given a video file's subtitles, or else its transcribed speech."""
+    transcriber: Transcriber | None = None
+    """Default: `whisper`, unless the model gets the video itself and hears it."""
     prompt: Path = HERE / "extract.jinja"
     """The instructions. The template can use `task`, `steps` and `max_keywords`."""
 
@@ -88,6 +97,23 @@ class LLMExtractor(Labeller):
     def _warn_once(self) -> Callable[[str], None]:
         return cache(monitor().warn)
 
+    @cached_property
+    def _whisper(self) -> Transcriber:
+        # As the slot's default it would count in the fingerprint, and outdate stored labels.
+        whisper: Transcriber = build(Transcriber, "whisper")
+        return whisper
+
+    def _spoken(self, video: Video, media: Sequence[Picture | Clip]) -> list[str]:
+        if not (self.listen and media and video.media):
+            return []
+        transcriber = self.transcriber or (None if isinstance(media[0], Clip) else self._whisper)
+        said = " ".join(each.text for each in transcript(video, transcriber).sentences)
+        return (
+            [f"The narrator says: {json.dumps(said[:MAX_SPOKEN], ensure_ascii=False)}"]
+            if said
+            else []
+        )
+
     def _request(self, video: Video, media: Sequence[Picture | Clip]) -> ChatRequest:
         values = {"task": video.task, "steps": video.plan, "max_keywords": self.max_keywords}
         instructions = render(HERE / "extract_form.jinja", prompt=render(self.prompt, **values))
@@ -95,7 +121,9 @@ class LLMExtractor(Labeller):
             (_question(each.task, each.steps), _answer(each.keywords[: self.max_keywords]))
             for each in self._worked
         ]
-        item = Message(parts=[*media, _question(video.task, video.plan)])
+        item = Message(
+            parts=[*media, *self._spoken(video, media), _question(video.task, video.plan)]
+        )
         return ChatRequest(
             messages=[*opening(instructions, shots), item],
             max_tokens=60 + 100 * self.max_keywords,

@@ -1,0 +1,236 @@
+"""The commands in English talk: "now I'm just going to drain my pasta" is "drain the pasta"."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from cppkit.files import read_text
+from cppkit.text import STOP_WORDS, stems
+from cppkit_plugins.annotators.narration import LEXICON
+from cppkit_plugins.annotators.narration.speech import PAUSE, STOPS, Word
+
+_lists = tomllib.loads(read_text(LEXICON))
+ACTIONS, OFTEN_NOUNS, LIGHT, TALK, CHANNEL, FILLERS, BREAKS = (
+    frozenset(_lists[name].split())
+    for name in ("actions", "often nouns", "light", "talk", "channel", "fillers", "breaks")
+)
+_PLAIN = {stems(verb)[0]: verb for verb in sorted(ACTIONS | OFTEN_NOUNS | LIGHT | TALK)}
+_PLAIN |= {"took": "take", "threw": "throw", "tying": "tie", "laid": "lay", "dug": "dig"}
+
+OWNERS = {"my", "our", "your", "this", "these", "those", "that"}
+DETERMINERS = {"the", "a", "an", "some", "each", "every", "both", "all", "any", "another", *OWNERS}
+PRONOUNS = {"it", "them", "him", "em", "everything", "this", "these", "those", "that"}
+PARTICLES = {"in", "on", "off", "out", "up", "down", "over", "back", "together", "away", "aside"}
+PARTICLES |= {"around", "through", "apart", "inside"}
+LINKS = {"and", "or", "to", "of", "with", "for", "into", "onto", "from", "at", "by", "until", ","}
+LINKS |= {"till", "using", "under", "about", "across", "along", "against", "between"}
+NUMBERS = {"one", "two", "three", "four", "five", "six", "eight", "ten", "half"}
+ADDING = {"add", "put", "pour", "throw", "sprinkle", "drop", "dump"}
+_EMPTY = {"thing", "things", "stuff", "bit", "way", "time", "one", "ones", "try", "look", "sure"}
+_EMPTY |= {"lot", "point", "something", "anything", "me", "us", "started", "ready", "done", "right"}
+_EMPTY |= STOP_WORDS | DETERMINERS | PRONOUNS | PARTICLES | LINKS
+MAX_WORDS = 24
+OPENING = 120  # words within which a video says what it is about
+_HOW = (["how", "to"], ["how", "i"], ["how", "we"])
+LIST_PAUSE = 20  # seconds between the things of one list
+
+# What comes before a verb, adverbs aside. The first that fits counts, and the unnamed are no step.
+_LEADS = {
+    "": r"(n't|\b(not|never|without|instead of|rather than|no need|how|ready|able|easy|easier"
+    r"|used))( (want|need|have|going|like))?( to| you| i)?(?<!forget to)$",
+    "condition": r"\b(if|once|when|after|before|while|as|because|until|that|where)"
+    r" (i|we|you)\S*$",
+    "choice": r"\b(can|could|might|may|would|free to|(i|we|you)'d)$",
+    "intent": r"((going|want|need|have|got|time|like|forget|is|sure|remember) to|'ll|will|should"
+    r"|must|let's|let us|let me|ahead and|(start|begin|finish)( off| out)? by|sure you"
+    r"|do is)$",
+    "doing": r"('m|'re|\b(am|are|i|we|you|be|start|keep|continue))$",
+    "order": r"(^|[.!?;:]|\b(now|then|next|first|finally|lastly|so|ok|okay|alright"
+    r"|afterwards))( ,)?$",
+    "joined": r"(\band|,)$",
+    "purpose": r"\bto$",
+}
+LEADS = [*filter(None, _LEADS), "bare", "amount"]
+_ASIDES = re.compile(
+    r"\b(a (little |tiny |small )*(bit|touch|tad)( more)? of|a little( bit)?|a bit|kind of|sort of"
+    r"|nice and|right (?=in|on|over|into|now|back|through)|(in|over|on|right) (here|there)"
+    r"|of course|all of (?=the|our|my|your|th)|a (quick|few) (?=\w+$))(?<![a-z](?=[a-z]))\s*"
+)
+_AMOUNT = re.compile(
+    r"(a|an|one|two|three|four|half|\d\S*)( \w+){0,2}? (teaspoon|tablespoon|cup|pinch|splash|dash"
+    r"|handful|clove|gram|ounce|bit)(s|es)? |some (?!of|people|more|time)"
+)
+_AS_NOUN = re.compile(r"(.+?) (?:a|another) (?:quick |gentle |final |light |thorough )?(\w+)\b(.*)")
+
+
+@dataclass(frozen=True)
+class Command:
+    verb: str
+    rest: tuple[str, ...]
+    lead: str
+    words: range  # its place in the transcript
+    time: float
+
+    @property
+    def text(self) -> str:
+        return " ".join([self.verb, *self.rest]).replace(" ,", ",")
+
+    @property
+    def things(self) -> list[str]:
+        return [word for word in self.rest if word.lower() not in _EMPTY]
+
+
+def find_commands(words: Sequence[Word]) -> list[Command]:
+    verbs = {at: found for at in range(len(words)) if (found := _verb(words, at))}
+    commands: list[Command] = []
+    for at, word in enumerate(words):
+        if at in verbs:
+            (verb, lead), first = verbs[at], at + 1
+        elif commands and _goes_in_too(words, at, commands[-1]):
+            verb, lead, first = "add", "amount", at
+        else:
+            continue
+        stop = at + 1
+        while stop < len(words) and stop not in verbs and not _ends(words, at, stop):
+            stop += 1
+        said = words[first:stop]
+        if lead and not CHANNEL & {each.key for each in said} and not _announces(words, at):
+            verb, rest = _plainly(verb, _tidied(said))
+            commands.append(Command(verb, rest, lead, range(at, stop), word.time))
+    return commands
+
+
+def announced(words: Sequence[Word]) -> str:
+    """The task, from an opening such as "today I'll show you how to fix a flat tyre"; or ""."""
+    for at, word in enumerate(words[:OPENING]):
+        verb = (
+            _PLAIN.get("".join(stems(word.key)), word.key) if word.key.endswith("ing") else word.key
+        )
+        is_known = verb in ACTIONS | OFTEN_NOUNS | LIGHT and _lead(words, at)[0] in (
+            "intent",
+            "doing",
+        )
+        follows_how = [each.key for each in words[max(at - 2, 0) : at]] in _HOW
+        if (follows_how or is_known or _verb(words, at)) and _announces(words, at):
+            stop = at + 1
+            while stop < len(words) and words[stop].key != "," and not _ends(words, at, stop):
+                if (stop := stop + 1) - at > 8 or _verb(words, min(stop, len(words) - 1)):
+                    break
+            task = Command(verb, _tidied(words[at + 1 : stop]), "", range(at, stop), word.time)
+            if task.things and verb not in TALK | BREAKS | FILLERS:
+                return task.text
+    return ""
+
+
+def _announces(words: Sequence[Word], at: int) -> bool:
+    before = [word.key for word in words[max(at - 10, 0) : at]]
+    sentence = list(takewhile(lambda key: key not in STOPS | {"first", "now"}, reversed(before)))
+    after = takewhile(lambda key: key not in STOPS, (word.key for word in words[at : at + 7]))
+    opens = at < OPENING and bool({"today", "video", "tutorial"} & {*sentence, *after})
+    return opens or before[-2:] in _HOW
+
+
+def _goes_in_too(words: Sequence[Word], at: int, last: Command) -> bool:
+    """After "add the flour", a bare "two cups of milk" is added as well."""
+    if last.verb not in ADDING or at < last.words.stop or words[at].time - last.time > LIST_PAUSE:
+        return False
+    is_named = words[at - 1].key in STOPS | {",", "and", "then", "also", "next", "now", "goes"}
+    ahead = " ".join(word.key for word in words[at : at + 6])
+    return (is_named or words[at].pause > PAUSE) and bool(_AMOUNT.match(ahead))
+
+
+def _plainly(verb: str, rest: tuple[str, ...]) -> tuple[str, tuple[str, ...]]:
+    """ "Give it a stir" is "stir it", and "add in the rice" is "add the rice"."""
+    match = _AS_NOUN.fullmatch(" ".join(rest))
+    if verb == "give" and match and match[2] in ACTIONS | OFTEN_NOUNS:
+        return match[2], tuple((match[1] + match[3]).split())
+    if verb in ("add", "throw", "dump") and rest[:1] == ("in",) and rest[1:]:
+        return "add", rest[1:]
+    return verb, rest[:-1] if verb == "add" and rest[1:] and rest[-1] == "in" else rest
+
+
+def _verb(words: Sequence[Word], at: int) -> tuple[str, str] | None:
+    """The plain form of the verb at this place, if it is one that a step has, and its lead."""
+    word, after = words[at].key, words[at + 1].key if at + 1 < len(words) else "."
+    if not word.isalpha() or word in _EMPTY | BREAKS | FILLERS:
+        return None
+    verb = _PLAIN.get(stems(word)[0], word)
+    verb = word if word in ACTIONS | OFTEN_NOUNS else verb
+    lead, before = _lead(words, at)
+    has_object = after in DETERMINERS | PRONOUNS
+    if verb in TALK or before in DETERMINERS - {"that", "this", "all"} or before == "of":
+        return None
+    if verb != word:  # "I'm adding", "then I added"; but not "boiling water" or "it adds"
+        is_told = lead in ("doing", "condition") or before == "by"
+        goes_on = word.endswith("ing") and has_object and lead in ("joined", "order")
+        return (verb, lead) if not word.endswith("s") and (is_told or goes_on) else None
+    if verb in ACTIONS:
+        counts = after in NUMBERS or after[0].isdigit() or after == "about"
+        found = has_object or counts or lead != "bare" or after in PARTICLES or verb == "add"
+        found = found and after not in ("of", "is", "was")
+    elif verb in OFTEN_NOUNS:
+        governs = after in PARTICLES | {"with", "for", "until"}
+        found = lead in ("intent", "choice", "doing") or (has_object and lead != "bare")
+        found = (
+            found or (lead == "order" and governs) or (after in ("it", "them") and lead == "bare")
+        )
+        found = found or (after in ("the", "your") and before not in _EMPTY)
+    elif verb in LIGHT:
+        found = lead not in ("bare", "purpose") and after not in ("me", "us", "sure", "to", "by")
+        found = found and not after.endswith("ing")
+    else:
+        is_plain = not word.endswith(("s", "ing", "ly")) and len(word) > 2
+        takes = after in ("the", "your", "each", "both") or (lead == "intent" and has_object)
+        found = is_plain and takes and lead in ("intent", "order", "joined")
+    return (verb, lead) if found else None
+
+
+def _lead(words: Sequence[Word], at: int) -> tuple[str, str]:
+    """The kind of what leads up to this word, and the last word of it."""
+    before = [word.key for word in words[max(at - 7, 0) : at] if not _is_adverb(word.key)]
+    text = " ".join(before).replace("kind of", "").replace("sort of", "").strip()
+    lead = next((name for name, pattern in _LEADS.items() if re.search(pattern, text)), "bare")
+    if lead == "bare" and (
+        words[at].pause > PAUSE or (words[at].opens and words[at].text.istitle())
+    ):
+        return "order", ""
+    return lead, text.rpartition(" ")[2]
+
+
+def _is_adverb(word: str) -> bool:
+    return word in FILLERS or (word.endswith("ly") and word not in ("finally", "lastly", "apply"))
+
+
+def _ends(words: Sequence[Word], verb: int, at: int) -> bool:
+    word = words[at]
+    if word.key in STOPS or word.pause > 2 * PAUSE or at - verb > MAX_WORDS:
+        return True
+    if word.key == "," and at > verb + 1:  # a list goes on with a few words that name things
+        following = [each.key for each in words[at + 1 : at + 5]]
+        return not following or bool(BREAKS & set(following[:3]))
+    if word.key in ("it's", "they're", "is", "are") and "until" in (w.key for w in words[verb:at]):
+        return False
+    if word.key in ("make", "making", "use") and words[at - 1].key != "to":
+        return True
+    if word.key == "well":
+        return words[at - 1].key == ","
+    return word.key in BREAKS or word.key in TALK
+
+
+def _tidied(said: Sequence[Word]) -> tuple[str, ...]:
+    text = _ASIDES.sub("", " ".join(word.text for word in said))
+    kept = [word for word in text.split() if word.lower() not in FILLERS]
+    rest: list[str] = []
+    for word, after in zip(kept, [*kept[1:], ""], strict=False):
+        names = after and after not in PARTICLES | LINKS | DETERMINERS
+        word = "the" if word in OWNERS and names else word
+        if word != "some" and rest[-1:] != [word]:
+            rest.append(word)
+    while rest and (
+        rest[-1] in (LINKS | DETERMINERS | {"it's", "they're", "is", "are", "such"}) - PRONOUNS
+        or (rest[-1] in PRONOUNS and len(rest) > 1 and rest[-2] not in PARTICLES | LINKS)
+    ):
+        rest.pop()
+    return tuple(rest[1:] if rest[:1] == [","] else rest)

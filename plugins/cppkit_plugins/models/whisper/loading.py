@@ -1,0 +1,38 @@
+"""A transformers checkpoint of Whisper, converted once to CTranslate2's 8 bits."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from cppkit import digest
+from cppkit.files import cache_dir, replacing_folder
+from cppkit_plugins._hf.hub import load_pretrained
+
+
+def load(model: str | Path, device: str) -> Any:
+    from faster_whisper import WhisperModel
+    from filelock import FileLock
+
+    source = Path(model) if Path(model).is_dir() else model  # a folder counts by its content
+    folder = cache_dir() / "converted" / digest("whisper", source)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.is_dir():
+            with replacing_folder(folder) as new:
+                _convert(model, new)
+    threads = int(os.environ.get("OMP_NUM_THREADS") or min(os.cpu_count() or 1, 8))
+    return WhisperModel(str(folder), device=device, compute_type="auto", cpu_threads=threads)
+
+
+def _convert(model: str | Path, folder: Path) -> None:
+    from ctranslate2.converters.transformers import WhisperLoader
+    from transformers import AutoModelForSpeechSeq2Seq, AutoProcessor
+
+    network = load_pretrained(AutoModelForSpeechSeq2Seq, model)
+    processor = load_pretrained(AutoProcessor, model)
+    spec = WhisperLoader()(network, processor.tokenizer)
+    spec.validate()
+    spec.optimize(quantization="int8")
+    spec.save(str(folder))
+    processor.tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
+    processor.feature_extractor.save_pretrained(folder)
