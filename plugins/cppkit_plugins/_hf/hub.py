@@ -10,6 +10,7 @@ from typing import Any
 from cppkit import CppkitError, InputError, digest, monitor
 from cppkit.files import cache_dir
 from cppkit_plugins._hf.memory import is_out_of_memory
+from cppkit_plugins._hf.threads import limit_torch
 
 
 def load_pretrained(loader: Any, model: str | Path, **options: Any) -> Any:
@@ -28,6 +29,8 @@ def load_pretrained(loader: Any, model: str | Path, **options: Any) -> Any:
     name, kind = str(model), loader.__name__
     is_encoder = kind == "SentenceTransformer"
     has_weights = is_encoder or kind.startswith("AutoModel") or issubclass(loader, PreTrainedModel)
+    if has_weights:
+        limit_torch()
 
     def load(local: bool) -> Any:
         # transformers does not pass local_files_only on to its search for an adapter.
