@@ -13,8 +13,9 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from cppkit import monitor
 from cppkit_plugins._hf.batching import BatchRow, batches, chunks, room, sorted_rows
+from cppkit_plugins._hf.language import fused_norms, joined, row_logits, with_pictures
 from cppkit_plugins._hf.onednn_linear import onednn_linear
-from cppkit_plugins._hf.prompts import Completion, PartialReply, Prompt, end_tokens
+from cppkit_plugins._hf.prompts import Completion, PartialReply, Prompt, add_tokens, end_tokens
 from cppkit_plugins._hf.replay import Replay, can_replay
 from cppkit_plugins._hf.shared_cache import SharedCache
 
@@ -61,7 +62,7 @@ class Decoder:
         replies = [PartialReply(prompt, self._tokenizer, self._ends) for prompt in prompts]
         slots = room(self._model.config, self._device, self._dtype)
         for batch in batches(sorted_rows(replies, self._image_token), self._batch_size, slots):
-            with onednn_linear(self._model):
+            with onednn_linear(self._model), fused_norms(self._model):
                 yield from self._write(batch)
 
     def _write(self, rows: list[BatchRow]) -> Iterator[tuple[int, Completion]]:
@@ -72,21 +73,22 @@ class Decoder:
         while True:
             if self._image_token is not None and self._image_token < logits.shape[1]:
                 logits[:, self._image_token] = -torch.inf  # it would have no picture to stand for
-            for row, scores, best in zip(rows, logits, logits.argmax(-1).tolist(), strict=True):
-                row.reply.add(row.reply.choose(scores, best))
-                if row.reply.completion:
-                    yield row.index, row.reply.completion
+            add_tokens([row.reply for row in rows], logits)
+            yield from ((row.index, row.reply.completion) for row in rows if row.reply.completion)
             going = [index for index, row in enumerate(rows) if not row.reply.completion]
             if not going:
                 break
             if len(going) < len(rows):
-                rows, mask = [rows[index] for index in going], mask[going]
+                rows = [rows[index] for index in going]
+                mask = mask.index_select(0, self._tensor(going))
             for offset, row in enumerate(rows):
                 row.keys.append(row.reply.ids[-1])
                 row.slots.append(cache.used + offset)
             mask = torch.cat([mask, torch.eye(len(rows), dtype=torch.bool, device=mask.device)], 1)
             inputs = self._embed([row.keys[-1] for row in rows])
-            positions = torch.tensor([len(row.keys) - 1 for row in rows], device=self._device)
+            positions = self._tensor(
+                [row.reply.prompt.reply_position + len(row.reply.ids) - 1 for row in rows]
+            )
             if self._replays and not (replay and replay.has_room(len(rows))):
                 replay = self._record(cache, inputs)
             if replay:
@@ -126,7 +128,7 @@ class Decoder:
     def _read(self, cache: SharedCache, rows: list[BatchRow]) -> torch.Tensor:
         """The logits that follow each of these prompts."""
         own = torch.arange(cache.used, rows[-1].slots[-1] + 1, device=self._device)
-        counts = torch.tensor([row.unread for row in rows], device=self._device)
+        counts = self._tensor([row.unread for row in rows])
         if len(rows) == 1 and not rows[0].shared:
             mask = None  # plainly causal, for which the kernels skip half the work
             cache.expect(len(own), slice(cache.used, cache.used + len(own)))
@@ -135,9 +137,9 @@ class Decoder:
             visible = mask.any(0).nonzero()[:, 0]
             mask = mask[:, visible].repeat_interleave(counts, 0) & (visible <= own[:, None])
             cache.expect(len(own), visible)
-        spans = [torch.arange(row.shared, len(row.keys)) for row in rows]
-        positions = torch.cat(spans).to(self._device)
-        inputs = torch.cat([self._new_inputs(row) for row in rows])
+        spans = [_positions(row.reply.prompt)[..., row.shared :] for row in rows]
+        positions = torch.cat(spans, -1).to(self._device, non_blocking=True)
+        inputs = joined([self._new_inputs(row) for row in rows])
         return self._forward(cache, inputs, positions, mask, keep=counts.cumsum(0) - 1)
 
     def _new_inputs(self, row: BatchRow) -> torch.Tensor:
@@ -145,13 +147,16 @@ class Decoder:
         inputs = self._embed([max(key, 0) for key in new])
         if places := [at for at, key in enumerate(new) if key < 0]:
             features = torch.cat([image.to(inputs) for image in prompt.images])
-            inputs[places] = features[-len(places) :]
+            return with_pictures(inputs, self._tensor(places), features[-len(places) :])
         return inputs
 
     def _embed(self, ids: list[int]) -> torch.Tensor:
-        table = self._model.get_input_embeddings()
-        inputs: torch.Tensor = table(torch.tensor(ids, device=self._device))
+        inputs: torch.Tensor = self._model.get_input_embeddings()(self._tensor(ids))
         return inputs
+
+    def _tensor(self, numbers: list[int]) -> torch.Tensor:
+        """Made on a GPU directly, it would wait for all that the GPU has yet to do."""
+        return torch.tensor(numbers).to(self._device, non_blocking=True)
 
     def _mask(self, rows: list[BatchRow], width: int) -> torch.Tensor:
         mask = torch.zeros(len(rows), width, dtype=torch.bool)
@@ -167,14 +172,18 @@ class Decoder:
         mask: torch.Tensor | None,
         keep: torch.Tensor | int = 0,
     ) -> torch.Tensor:
+        added = None if mask is None else additive_mask(mask, self._dtype)
         with sdpa_kernel(KERNELS):
-            output = self._model(
-                inputs_embeds=inputs[None],
-                position_ids=positions[None],
-                attention_mask=None if mask is None else additive_mask(mask, self._dtype),
+            return row_logits(
+                self._model,
+                inputs,
+                positions,
+                keep,
+                attention_mask=added,
                 cache=cache,
                 use_cache=True,
-                logits_to_keep=keep,
             )
-        logits: torch.Tensor = output.logits[0]
-        return logits
+
+
+def _positions(prompt: Prompt) -> torch.Tensor:
+    return torch.arange(len(prompt.ids)) if prompt.positions is None else prompt.positions

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 
 from cppkit_plugins._hf.hub import quiet
-from cppkit_plugins._hf.prompts import Completion, PartialReply, Prompt, end_tokens
+from cppkit_plugins._hf.prompts import Completion, PartialReply, Prompt, add_tokens, end_tokens
 
 
 def generate(
@@ -16,12 +16,9 @@ def generate(
     replies = [PartialReply(prompt, tokenizer, end_tokens(model, tokenizer)) for prompt in prompts]
 
     def choose(ids: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
-        forced = torch.full_like(logits, -torch.inf)
-        for row, (reply, best) in enumerate(zip(replies, logits.argmax(-1).tolist(), strict=True)):
-            if not reply.completion:
-                reply.add(reply.choose(logits[row], best))
-            forced[row, reply.ids[-1]] = 0
-        return forced
+        add_tokens(replies, logits)
+        chosen = torch.tensor([reply.ids[-1:] for reply in replies], device=logits.device)
+        return torch.full_like(logits, -torch.inf).scatter_(1, chosen, 0)
 
     def finished(ids: torch.Tensor, scores: Any, **kwargs: Any) -> torch.Tensor:
         return torch.tensor([reply.completion is not None for reply in replies], device=ids.device)

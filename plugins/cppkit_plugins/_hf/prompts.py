@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -23,6 +24,11 @@ class Prompt:
     stop: Callable[[str], bool] | None = None
     watch: Callable[[str], None] | None = None
     logits_processor: Callable[[str, torch.Tensor], None] | None = None
+    positions: torch.Tensor | None = None  # of `ids`, along the last axis; else they count up
+
+    @cached_property
+    def reply_position(self) -> int:
+        return len(self.ids) if self.positions is None else int(self.positions.max()) + 1
 
 
 @dataclass(frozen=True)
@@ -80,6 +86,15 @@ class PartialReply:
             for each in (last, last + ids)
         )
         return str(text[len(lead) :])
+
+
+def add_tokens(replies: Sequence[PartialReply], logits: torch.Tensor) -> None:
+    """Each reply that is not complete takes its next token. This waits for a GPU once."""
+    if any(reply.prompt.temperature or reply.prompt.logits_processor for reply in replies):
+        logits = logits.cpu()
+    for reply, scores, best in zip(replies, logits, logits.argmax(-1).tolist(), strict=True):
+        if not reply.completion:
+            reply.add(reply.choose(scores, best))
 
 
 def end_tokens(model: Any, tokenizer: Any) -> set[int]:
