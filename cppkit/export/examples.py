@@ -17,7 +17,7 @@ from cppkit.records.videos import SPLITS
 from cppkit.report.numbers import count
 from cppkit.text import format_plan, plan_prompt
 
-TRAINERS = ("trl", "llama-factory")
+TRAINERS = ("trl-completions", "trl", "llama-factory")
 PARTS = ("frames", *(f"{t}/{s}.jsonl" for t in TRAINERS for s in SPLITS), "dataset_info.json")
 _TAGS = {
     "role_tag": "role",
@@ -98,4 +98,8 @@ def _chat(example: Example, frames: Mapping[Path, str], trainer: str) -> dict[st
         {"role": "user", "content": place + prompt},
         {"role": "assistant", "content": _TOKEN.sub("< ", format_plan(example.customized))},
     ]
-    return {"id": example.id, "messages": messages} | ({"images": images} if frames else {})
+    chat: dict[str, Any] = {"messages": messages}
+    if trainer == "trl-completions":  # of `messages`, TRL learns the prompt and the picture too
+        chat = {"prompt": messages[:1], "completion": messages[1:]}
+        chat["chat_template_kwargs"] = {"enable_thinking": False}
+    return {"id": example.id, **chat} | ({"images": images} if frames else {})

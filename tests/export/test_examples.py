@@ -33,12 +33,21 @@ def test_the_folder_holds_both_formats_and_can_be_moved(frame, tmp_path):
         {"role": "user", "content": plan_prompt("make tea", ["honey"])},
         {"role": "assistant", "content": "1. add tea\n2. add honey"},
     ]
+    (parted,) = read(folder / "trl-completions" / "train.jsonl")
+    assert [parted["prompt"], parted["completion"]] == [[turn] for turn in row["messages"]]
+    assert parted["images"] == row["images"] and "messages" not in parted
     assert [folder / row["images"][0]] == list((folder / "frames").iterdir())
     assert Image.open(folder / row["images"][0]).size == (20, 40)
     described = json.loads((folder / "dataset_info.json").read_text())
     assert list(described) == ["cppkit_train", "cppkit_test"]
     (other,) = read(folder / described["cppkit_train"]["file_name"])
     assert other["messages"][0]["content"] == "<image>" + row["messages"][0]["content"]
+
+
+def test_the_prompt_has_the_steps_done_and_the_horizon(tmp_path):
+    export_examples([example(0, done=["boil"], horizon=3)], tmp_path)
+    (row,) = read(tmp_path / "trl-completions" / "test.jsonl")
+    assert row["prompt"][0]["content"] == plan_prompt("make tea", [], done=["boil"], horizon=3)
 
 
 @pytest.mark.parametrize(
@@ -71,7 +80,7 @@ def test_a_new_export_replaces_the_last_unless_every_frame_is_gone(frame, tmp_pa
     export_examples([example(0)], folder)
     assert [file.name for file in folder.rglob("*.j*") if file.parent != folder] == [
         "test.jsonl"
-    ] * 2
+    ] * 3
     assert "images" not in read(folder / "trl" / "test.jsonl")[0]
 
 
