@@ -29,11 +29,14 @@ TEXT_TEMPLATE = (
 
 
 def save_tiny(kind: str, folder: Path, width: int = 32) -> Path:
-    """Write a `llava`, `llava-next`, `smolvlm`, `vipllava` or text-only `llama` to the folder."""
+    """Write a `llava`, `llava-next`, `smolvlm`, `vipllava`, text-only `llama` or newer family."""
+    from tests import tiny_families
+
     with torch.random.fork_rng():
         torch.manual_seed(0)
         build = {"smolvlm": _smolvlm, "llama": _llama}.get(kind)
-        model, processor = build(width) if build else _llava(kind, width)
+        other = tiny_families.build if kind in tiny_families.BUILDERS else _llava
+        model, processor = build(width) if build else other(kind, width)
     model.save_pretrained(folder)
     processor.save_pretrained(folder)
     return folder
@@ -57,23 +60,27 @@ def byte_tokenizer(eos="</s>", adds_bos=False, size=0, **extra):
     )
 
 
+def text_shape(tokenizer, width):
+    return {
+        "vocab_size": len(tokenizer),
+        "hidden_size": width,
+        "intermediate_size": 2 * width,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 4,
+        "num_key_value_heads": 2,
+        "max_position_embeddings": 2048,
+        "initializer_range": 0.1,  # large enough for the picture and the prompt to change the reply
+        "pad_token_id": tokenizer.pad_token_id,
+        "bos_token_id": tokenizer.bos_token_id,
+        "eos_token_id": tokenizer.eos_token_id,
+    }
+
+
 def _text_config(tokenizer, width):
-    return hf.LlamaConfig(
-        vocab_size=len(tokenizer),
-        hidden_size=width,
-        intermediate_size=2 * width,
-        num_hidden_layers=2,
-        num_attention_heads=4,
-        num_key_value_heads=2,
-        max_position_embeddings=2048,
-        initializer_range=0.1,  # large enough for the picture and the prompt to change the reply
-        pad_token_id=tokenizer.pad_token_id,
-        bos_token_id=tokenizer.bos_token_id,
-        eos_token_id=tokenizer.eos_token_id,
-    )
+    return hf.LlamaConfig(**text_shape(tokenizer, width))
 
 
-def _tower(**sizes):
+def tower_shape(**sizes):
     shape = {"hidden_size": 16, "intermediate_size": 32, "num_attention_heads": 2}
     return {**shape, "num_hidden_layers": 2, **sizes}
 
@@ -87,7 +94,7 @@ def _llama(width):
 def _llava(kind, width):
     tokenizer = byte_tokenizer(adds_bos=True, image_token="<image>")
     parts = {
-        "vision_config": hf.CLIPVisionConfig(**_tower(image_size=28, patch_size=14)),
+        "vision_config": hf.CLIPVisionConfig(**tower_shape(image_size=28, patch_size=14)),
         "text_config": _text_config(tokenizer, width),
         "image_token_index": tokenizer.image_token_id,
     }
@@ -121,7 +128,7 @@ def _smolvlm(width):
         global_image_token="<global-img>",
     )
     config = hf.Idefics3Config(
-        vision_config=_tower(image_size=32, patch_size=8),
+        vision_config=tower_shape(image_size=32, patch_size=8),
         text_config=_text_config(tokenizer, width).to_dict(),
         scale_factor=2,
         image_token_id=tokenizer.image_token_id,

@@ -1,5 +1,6 @@
 """Loads a text or image-text model, and what prepares its inputs."""
 
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +26,29 @@ def load_processor(model: str | Path, remote_code: bool = False) -> Any:
     if config.model_type == "smolvlm":
         # Its own processor needs torchvision, for video. Still images come out the same.
         loader = transformers.Idefics3Processor
+    elif sees_images(config):
+        _check_torchvision(model, config.model_type)
+        loader = transformers.AutoProcessor
     else:
-        loader = transformers.AutoProcessor if sees_images(config) else transformers.AutoTokenizer
+        loader = transformers.AutoTokenizer
     return load_pretrained(loader, model, trust_remote_code=remote_code)
+
+
+def _check_torchvision(model: str | Path, kind: str) -> None:
+    """A processor that also takes video needs it, and so does one with no Pillow backend."""
+    from transformers.models.auto.image_processing_auto import IMAGE_PROCESSOR_MAPPING_NAMES
+    from transformers.models.auto.video_processing_auto import VIDEO_PROCESSOR_MAPPING_NAMES
+
+    backends = IMAGE_PROCESSOR_MAPPING_NAMES.get(kind, ["pil"])
+    if kind in VIDEO_PROCESSOR_MAPPING_NAMES or "pil" not in backends:
+        try:
+            import_module("torchvision")
+        except (ImportError, RuntimeError) as error:  # the latter beside another build of torch
+            raise InputError(
+                f"The model {model} needs torchvision, which cannot be imported: {error}.",
+                "Run pip install '.[torchvision]' in cppkit's folder. If torch is a CPU build, "
+                "take torchvision from the same index as torch.",
+            ) from error
 
 
 def load_model(

@@ -6,7 +6,7 @@ The tower is frozen, so its output is cached. The projector may be learning, so 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -50,8 +50,8 @@ def use_one_tile(processor: Any, config: Any, side: int | None = None) -> None:
     if config.model_type not in SMOLVLMS:
         if side is not None:
             raise InputError(
-                f"A {config.model_type} model takes pictures of one size only.",
-                "Leave out image_size.",
+                f"A {config.model_type} model takes pictures, or tiles, of one size only.",
+                "Leave out image_size, which is for SmolVLM and Qwen.",
             )
         return
     full = config.vision_config.image_size
@@ -69,13 +69,27 @@ def use_one_tile(processor: Any, config: Any, side: int | None = None) -> None:
     processor.image_processor.do_resize = False
 
 
+def limit_pictures(processor: Any, config: Any, side: int | None = None) -> None:
+    """Let a Qwen see at most the pixels of a square of this `side`, in the picture's own shape."""
+    images = processor.image_processor
+    if side is None or not type(images).__name__.startswith("Qwen2VLImageProcessor"):
+        return use_one_tile(processor, config, side)
+    if side < (token_side := images.patch_size * images.merge_size):
+        raise InputError(
+            f"This model cannot take pictures of {side} pixels.",
+            f"Set image_size to {token_side} or more.",
+        )
+    least = min(images.size["shortest_edge"], side**2)
+    images.size = replace(images.size, shortest_edge=least, longest_edge=side**2)  # both are areas
+
+
 class Vision:
     """The vision side of an image-text model for which `splits` holds."""
 
     def __init__(self, model: Any, processor: Any, cache_gb: float = 20, writers: int = 1) -> None:
         self._parts, self._config, self._processor = model.model, model.config, processor
         self._is_llava = self._config.model_type in LLAVAS
-        self._tower = self._parts.vision_tower if self._is_llava else self._parts.vision_model
+        self._tower = self._find_tower()
         self._cache = FeatureCache(int(cache_gb * 2**30), writers)
         self._identity = self._identify()
         self._tokens: dict[tuple[int, int], list[int]] = {}
@@ -107,7 +121,7 @@ class Vision:
         """One embedding for each image token: (tokens, the language model's width)."""
         parts = self._parts
         projector = parts.multi_modal_projector if self._is_llava else parts.connector
-        tiles: torch.Tensor = projector(features.hidden.to(self._tower.device))
+        tiles: torch.Tensor = projector(features.hidden.to(self._tower.device, non_blocking=True))
         if self._config.model_type != "llava_next":
             return tiles.flatten(0, 1)
         strategy = self._config.vision_feature_select_strategy
@@ -126,6 +140,13 @@ class Vision:
             self._tokens[size] = [int(token) for token in encoded["input_ids"][0]]
         return self._tokens[size]
 
+    def positions(self, ids: Sequence[int], features: Features | None) -> torch.Tensor:
+        """Each token's position, along the last axis."""
+        return torch.arange(len(ids))
+
+    def _find_tower(self) -> Any:
+        return self._parts.vision_tower if self._is_llava else self._parts.vision_model
+
     def _look_up(self, picture: Path) -> Features | _Pixels:
         key = digest(self._identity, picture)
         stored = self._cache.get(key)
@@ -133,21 +154,24 @@ class Vision:
             height, width = stored["size"].tolist()
             return Features(stored["hidden"], (height, width))
         image = open_image(picture)
-        pixels = self._processor.image_processor(image, return_tensors="pt")["pixel_values"]
-        return _Pixels(pixels.reshape(-1, *pixels.shape[-3:]), (image.height, image.width), key)
+        return _Pixels(self._tiles(image), (image.height, image.width), key)
 
+    def _tiles(self, image: Image.Image) -> torch.Tensor:
+        processed = self._processor.image_processor(image, return_tensors="pt")
+        pixels: torch.Tensor = processed["pixel_values"]
+        return pixels.reshape(-1, *pixels.shape[-3:])
+
+    @torch.no_grad()
     def _compute(self, pictures: Sequence[_Pixels]) -> list[Features]:
-        hidden = self._run_tower(torch.cat([picture.tiles for picture in pictures]))
-        parts = hidden.split([len(picture.tiles) for picture in pictures])
+        parts = self._run_tower([picture.tiles for picture in pictures])
         features = []
         for picture, part in zip(pictures, parts, strict=True):
             self._cache.put(picture.key, {"hidden": part, "size": torch.tensor(picture.size)})
             features.append(Features(part, picture.size))
         return features
 
-    @torch.no_grad()
-    def _run_tower(self, tiles: torch.Tensor) -> torch.Tensor:
-        tiles = tiles.to(self._tower.device).to(self._tower.dtype)
+    def _run_tower(self, pictures: Sequence[torch.Tensor]) -> Sequence[torch.Tensor]:
+        tiles = torch.cat(list(pictures)).to(self._tower.device).to(self._tower.dtype)
         hidden: torch.Tensor
         if self._is_llava:
             wanted = self._config.vision_feature_layer
@@ -158,7 +182,7 @@ class Vision:
                 hidden = hidden[:, 1:]
         else:
             hidden = self._tower(tiles).last_hidden_state
-        return hidden.contiguous().to("cpu", self._tower.dtype)
+        return hidden.contiguous().to("cpu", self._tower.dtype).split(list(map(len, pictures)))
 
     def _identify(self) -> str:
         """A tower counts by its weights, so a model and all its fine-tunings share features."""

@@ -17,7 +17,9 @@ from cppkit_plugins._hf.loading import (
     pick_dtype,
     sees_images,
 )
-from cppkit_plugins._hf.vision import Features, Vision, splits, use_one_tile
+from cppkit_plugins._hf.prompts import end_tokens
+from cppkit_plugins._hf.qwen_vl import QwenVision, is_qwen_vl
+from cppkit_plugins._hf.vision import Features, Vision, limit_pictures, splits
 from cppkit_plugins.planners.vlm.distributed import world_size
 from cppkit_plugins.planners.vlm.options import Settings
 from cppkit_plugins.planners.vlm.samples import Preprocessor, Sample
@@ -26,16 +28,20 @@ from cppkit_plugins.planners.vlm.weights import apply_stages
 
 class Backbone:
     def __init__(self, model: Any, processor: Any, settings: Settings) -> None:
-        use_one_tile(processor, model.config, settings.image_size)
+        limit_pictures(processor, model.config, settings.image_size)
         self.model, self.processor, self.settings = model, processor, settings
         self.device: torch.device = model.device
         self.dtype: torch.dtype = model.dtype
         self.preprocessor = Preprocessor(processor, settings.prompt)
+        ends = end_tokens(model, processor.tokenizer) | {self.preprocessor.end}
+        model.generation_config.eos_token_id = sorted(ends)
         text = model.config.get_text_config()
         self.max_length: int = getattr(text, "max_position_embeddings", None) or 2**31
-        self.shares_prefix = splits(model.config) and can_decode(model.config)
+        is_qwen = is_qwen_vl(model.config)
+        self.shares_prefix = is_qwen or (splits(model.config) and can_decode(model.config))
         if self.shares_prefix:
-            self.vision = Vision(model, processor, settings.cache_gb, writers=world_size())
+            kind = QwenVision if is_qwen else Vision
+            self.vision = kind(model, processor, settings.cache_gb, writers=world_size())
         self._reader = ThreadPoolExecutor(1)
         self._ahead: dict[Path, Future[dict[Path, Features]]] = {}
 
@@ -47,13 +53,17 @@ class Backbone:
                 f"The model {name} does not take pictures.",
                 "Choose an image-text model, or use this one through the `llm` planner.",
             )
-        options: dict[str, Any] = {"attn_implementation": settings.attention}
+        processor = load_processor(name, remote_code)  # its faults show before the long download
+        # Left to itself, transformers takes SDPA for each part that has it. Not every tower does.
+        options: dict[str, Any] = (
+            {"attn_implementation": "eager"} if settings.attention == "eager" else {}
+        )
         if settings.four_bit:
             options["quantization_config"] = _four_bit(pick_dtype(settings.dtype, device))
         model = load_model(name, device, settings.dtype, remote_code, **options)
         if settings.weights:
             apply_stages(model, settings.weights)
-        return cls(model, load_processor(name, remote_code), settings)
+        return cls(model, processor, settings)
 
     def features(self, picture: Path) -> Features:
         ahead = self._ahead.pop(picture, None)
@@ -83,7 +93,8 @@ def _four_bit(dtype: torch.dtype) -> Any:
 
     if not find_spec("bitsandbytes"):
         raise InputError("four_bit needs bitsandbytes.", "Run: pip install bitsandbytes")
-    parts = ["vision_tower", "vision_model", "visual", "multi_modal_projector", "connector"]
+    parts = ["vision_tower", "vision_model", "visual", "audio_tower", "embed_audio"]
+    parts += ["multi_modal_projector", "connector", "embed_vision"]
     return BitsAndBytesConfig(
         load_in_4bit=True,
         bnb_4bit_quant_type="nf4",

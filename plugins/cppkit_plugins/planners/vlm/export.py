@@ -1,13 +1,15 @@
 """Writes a planner's model with its adapters merged, as servers load it."""
 
+import os
+import re
 from pathlib import Path
 
-from cppkit import __version__
+from cppkit import __version__, monitor
 from cppkit.files import read_text, write_text
 from cppkit.text import render
 from cppkit_plugins._hf.hub import quiet
 from cppkit_plugins._hf.loading import load_config
-from cppkit_plugins._hf.prompts import end_tokens
+from cppkit_plugins._hf.vision import SMOLVLMS
 from cppkit_plugins.planners.vlm.backbone import Backbone
 from cppkit_plugins.planners.vlm.options import Settings
 from cppkit_plugins.planners.vlm.weights import read_facts, stages
@@ -23,11 +25,21 @@ def export(settings: Settings, folder: Path) -> None:
         dtype = str(stored or "float32").removeprefix("torch.")
     whole = settings.model_copy(update={"dtype": dtype, "four_bit": False})
     backbone = Backbone.load(whole, "cpu")
-    model, processor = backbone.model, backbone.processor
-    model.generation_config.eos_token_id = sorted(end_tokens(model, processor.tokenizer))
-    with quiet():
-        model.save_pretrained(folder)
-        processor.save_pretrained(folder)
+    try:
+        with quiet():
+            backbone.model.save_pretrained(folder)
+            backbone.processor.save_pretrained(folder)
+    except Exception as error:  # safetensors and tokenizers raise no OSError on a full disk
+        if number := re.search(r"\(os error (\d+)\)", str(error)):
+            raise OSError(int(number[1]), os.strerror(int(number[1])), str(folder)) from error
+        raise
+    # vLLM counts no tiles in a picture that is not split (vllm-project/vllm#48667).
+    in_vllm = backbone.model.config.model_type not in SMOLVLMS
+    if not in_vllm:
+        monitor().warn(
+            "This model takes each picture as one tile, on which vLLM is reported to fail. "
+            "Serve it with transformers serve."
+        )
     write_text(folder / "prompt.jinja", read_text(settings.prompt))
     trainings = [read_facts(path) for path in stages(settings.weights)] if settings.weights else []
     card = render(
@@ -35,6 +47,7 @@ def export(settings: Settings, folder: Path) -> None:
         base=settings.model_name,
         on_hub=isinstance(settings.model, str),
         trainings=trainings,
+        in_vllm=in_vllm,
         version=__version__,
     )
     write_text(folder / "README.md", card + "\n")

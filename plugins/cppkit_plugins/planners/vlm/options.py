@@ -120,7 +120,7 @@ class Settings(Component):
     prompt: Path = PLAN_PROMPT
     """A Jinja template of `task` and `keywords`. Training is fastest with the keywords last."""
     image_size: int | None = Field(default=None, ge=1)
-    """For SmolVLM: the side that pictures are scaled to. Half the side costs a quarter."""
+    """SmolVLM sees a square of this side, and a Qwen at most its area. Half costs a quarter."""
     max_tokens: Decoding[int] = Field(default=512, ge=1)
     """The longest plan that the model may write."""
     stop_at_repeat: Decoding[bool | None] = None

@@ -10,7 +10,16 @@ import torch
 
 from cppkit import Failure, InputError, Plan, Query
 from cppkit.media import open_image
-from cppkit.text import announcer, cautions, cut_off_steps, mentions, parse_plan, repeats
+from cppkit.text import (
+    announcer,
+    cautions,
+    cut_off_steps,
+    ends_in_thought,
+    finished_steps,
+    mentions,
+    parse_plan,
+    repeats,
+)
 from cppkit.wishes import checked, read_wish
 from cppkit_plugins._hf.decoding import Decoder
 from cppkit_plugins._hf.generating import generate
@@ -44,7 +53,7 @@ def write_plans(
     work: dict[int, tuple[Sample, Prompt]] = {}
     for index, query in enumerate(queries):
         sample = backbone.preprocessor.sample(query)
-        ids, images, size = sample.prompt, [], None
+        ids, images, features, size = sample.prompt, [], None, None
         try:
             if query.image and backbone.shares_prefix:
                 features, embeddings = embedded(query.image)
@@ -65,9 +74,10 @@ def write_plans(
             max_tokens=min(settings.max_tokens, backbone.max_length - length),
             temperature=temperature,
             seed=seed + index,
-            stop=repeats if settings.ends_at_repeat else None,
+            stop=_stop(query.horizon, settings.ends_at_repeat),
             watch=announcer() if len(queries) == 1 else None,
             logits_processor=_boosting(query.keywords, tokenizer, ends, settings.keyword_boost),
+            positions=backbone.vision.positions(ids, features) if backbone.shares_prefix else None,
         )
         work[index] = sample, prompt
     for index, completion in zip(work, _complete(backbone, list(work.values())), strict=True):
@@ -86,13 +96,21 @@ def _complete(backbone: Backbone, work: list[tuple[Sample, Prompt]]) -> Iterator
         yield from generate(model, tokenizer, inputs, prompts)
 
 
-def _plan(completion: Completion, query: Query, stop_at_repeat: bool) -> Plan:
+def _stop(horizon: int | None, at_repeat: bool) -> Callable[[str], bool] | None:
+    if not horizon:
+        return repeats if at_repeat else None
+    return lambda text: len(finished_steps(text)) >= horizon or (at_repeat and repeats(text))
+
+
+def _plan(completion: Completion, query: Query, stop_at_repeat: bool) -> Plan | Failure:
     text = completion.text
+    if ends_in_thought(text, completion.cut_off):
+        return Failure(kind="cut-off", message="The model was cut off while thinking.")
     if stop_at_repeat and repeats(text + "\n" * (not completion.cut_off)):
         steps = parse_plan(text)[:-1]
     else:
         steps = cut_off_steps(text) if completion.cut_off else parse_plan(text)
-    return checked(Plan(steps=steps, warnings=cautions(text)), query.keywords)
+    return checked(Plan(steps=steps[: query.horizon], warnings=cautions(text)), query.keywords)
 
 
 def _boosting(

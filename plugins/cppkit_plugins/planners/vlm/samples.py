@@ -7,10 +7,11 @@ from typing import Any
 
 from PIL import Image
 
-from cppkit import InputError, Query
+from cppkit import Query
 from cppkit.media import open_image
 from cppkit.text import format_plan, plan_prompt
 from cppkit_plugins._hf.tokens import escape_tokens
+from cppkit_plugins.planners.vlm.chat_template import end_of_turn, turn_thinking_off
 
 
 @dataclass(frozen=True)
@@ -25,13 +26,11 @@ class Sample:
 
 
 class Preprocessor:
-    """Chat templates disagree on how a reply ends, so only the prompt goes through them."""
+    """Some chat templates give a reply no end, so only the prompt goes through them."""
 
     def __init__(self, processor: Any, template: Path) -> None:
-        if not getattr(processor, "chat_template", None):
-            raise InputError(
-                "The model has no chat template.", "Choose a model that was tuned to chat."
-            )
+        turn_thinking_off(processor)
+        self.end = end_of_turn(processor)
         self._processor, self._tokenizer = processor, processor.tokenizer
         if self._tokenizer.pad_token is None:
             self._tokenizer.pad_token = self._tokenizer.eos_token  # padding is masked anyway
@@ -74,13 +73,13 @@ class Preprocessor:
         )
 
     def _answer(self, text: str, prompt: list[int], plan: Sequence[str]) -> list[int]:
-        gap = "" if text[-1].isspace() else " "
+        gap = "" if text[-1].isspace() or text[-1] == ">" else " "  # as after "ASSISTANT:"
         reply = gap + escape_tokens(format_plan(plan), self._tokenizer)
         # SentencePiece reads a text's start differently, so the reply is read after its prompt.
         whole = self._ids(text + reply)
         if whole[: len(prompt)] != prompt:
             whole = prompt + self._tokenizer.encode(reply, add_special_tokens=False, verbose=False)
-        return [*whole[len(prompt) :], self._tokenizer.eos_token_id]
+        return [*whole[len(prompt) :], self.end]
 
     def _ids(self, text: str) -> list[int]:
         start = self._needs_start(text)

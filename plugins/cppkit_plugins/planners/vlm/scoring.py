@@ -9,6 +9,7 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from cppkit_plugins.planners.vlm.backbone import Backbone
+from cppkit_plugins.planners.vlm.parts import PROJECTOR, weights_of
 from cppkit_plugins.planners.vlm.samples import Sample
 
 
@@ -41,6 +42,14 @@ class Scorer(torch.nn.Module):
 
     def forward(self, work: Pass) -> torch.Tensor:
         """The log-likelihood of each answer of each sample."""
+        likelihoods = self._likelihoods(work)
+        if torch.is_grad_enabled() and not any(sample.image for sample in work.samples):
+            # The ranks exchange every trained weight's gradient, so each weight must have one.
+            unused = (w for w in weights_of(self.model, PROJECTOR) if w.requires_grad)
+            return likelihoods + 0 * sum(weight.flatten()[0] for weight in unused)
+        return likelihoods
+
+    def _likelihoods(self, work: Pass) -> torch.Tensor:
         rows = [sample for sample in work.samples for _ in sample.answers]
         answers = [self.tensor(answer) for sample in work.samples for answer in sample.answers]
         real = pad_sequence([torch.ones_like(answer) for answer in answers], batch_first=True)

@@ -26,6 +26,11 @@ def planner_of(model, variant):
     return VLM(model=model, device="cpu", train=TRAINING | VARIANTS[variant])
 
 
+def some_frameless(lessons):
+    """A pass that holds only these never reaches the projector."""
+    return [e.model_copy(update={"image": None}) if e.step == 1 else e for e in lessons]
+
+
 def main(model, trained_model, weights, folder):
     write_plans = planning.write_plans
 
@@ -42,14 +47,15 @@ def main(model, trained_model, weights, folder):
             VLM().follow()
         return VLM().follow()
     lessons = examples(folder)
+    taught = some_frameless(lessons)
     with watching(heard := Listener()):
-        planner_of(model, "ddp").fit(lessons, lessons[:5], folder / "ddp")
+        planner_of(model, "ddp").fit(taught, lessons[:5], folder / "ddp")
         trained = VLM(model=trained_model, weights=weights, prompt=weights / "prompt.jinja")
         plans = trained.plan([example.query for example in lessons[:9]])
     with watching(Killer(12 - len(logged(folder / "ddp", "loss")))), suppress(Killed):
-        planner_of(model, "fsdp").fit(lessons, lessons[:5], folder / "fsdp")
+        planner_of(model, "fsdp").fit(taught, lessons[:5], folder / "fsdp")
     with watching(heard):
-        planner_of(model, "fsdp").fit(lessons, lessons[:5], folder / "fsdp")
+        planner_of(model, "fsdp").fit(taught, lessons[:5], folder / "fsdp")
     trained.dismiss()
     found = {"notices": heard.notices, "plans": [plan.steps for plan in plans]}
     (folder / "found.json").write_text(json.dumps(found))

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from torch.testing import assert_close
 
-from tests.plugins.planners.vlm.distributed_job import planner_of
+from tests.plugins.planners.vlm.distributed_job import planner_of, some_frameless
 from tests.plugins.planners.vlm.lessons import free_port, learnt, logged, write_table
 
 ROOT = Path(__file__).parents[4]
@@ -48,7 +48,9 @@ def launched(tiny, trained, tmp_path_factory):
 def test_two_processes_learn_what_one_does(tiny, lessons, launched, tmp_path, variant, said):
     notices = json.loads((launched / "found.json").read_text())["notices"]
     assert any(said in notice for notice in notices), notices
-    alone = planner_of(tiny("llava-next").model, variant).fit(lessons, lessons[:5], tmp_path)
+    alone = planner_of(tiny("llava-next").model, variant).fit(
+        some_frameless(lessons), lessons[:5], tmp_path
+    )
     together = alone.model_copy(update={"weights": launched / variant / "weights"})
     assert_close(learnt(together), learnt(alone), atol=1e-4, rtol=0)
     for name in ("loss", "gradient_norm", "validation_loss", "customization_loss"):

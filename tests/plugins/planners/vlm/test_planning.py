@@ -1,3 +1,4 @@
+import errno
 import json
 import shutil
 import subprocess
@@ -103,6 +104,51 @@ def test_the_steps_done_reach_the_prompt_as_text(tiny):
     assert "cut the" in text and "<image>" not in text
 
 
+def test_a_plan_stops_at_the_horizon(trained, lessons):
+    query = lessons[0].query.model_copy(update={"horizon": 1})
+    assert "only the next step" in trained._backbone.preprocessor.sample(query).text
+    stop = planning._stop(2, at_repeat=False)
+    assert (stop("1. cut\n2. fr"), stop("1. cut\n2. fry\n")) == (False, True)
+    assert planning._plan(Completion("1. cut\n2. fry", [], False, 0), query, False).steps == ["cut"]
+
+
+def test_a_pipeline_with_history_teaches_a_model_to_go_on_from_it(tiny, lessons, tmp_path):
+    rows = [
+        {"video": split, "split": split, "task": "toast", "step": step}
+        for split in ("train", "test")
+        for step in ("cut", "fry", "dip", "eat")
+    ]
+    (tmp_path / "steps.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    tuned = {"use": "vlm", "model": str(tiny().model), "prompt": str(tiny().prompt)}
+    tuned["train"] = {"epochs": 80, "method": "full", "learning_rate": 1e-2}
+    pipeline = {"dataset": {"use": "table", "path": "steps.jsonl"}, "planners": {"tuned": tuned}}
+    pipeline |= {"windows": {"horizon": 2, "history": True}, "output": "run", "judge": "exact"}
+    (tmp_path / "p.yaml").write_text(yaml.dump(pipeline))
+    cppkit("run", tmp_path / "p.yaml")
+    planned = (tmp_path / "run/planners/tuned/predictions.jsonl").read_text().splitlines()
+    steps = [json.loads(row)["steps"] for row in planned]
+    assert steps == [["cut", "fry"], ["fry", "dip"], ["dip", "eat"]]
+
+
+def test_a_full_disk_during_an_export_is_an_os_error(trained, tmp_path):
+    resource = pytest.importorskip("resource")
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, before[1]))
+    try:
+        with pytest.raises(OSError) as fault:
+            trained.export(tmp_path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    assert fault.value.errno == errno.EFBIG
+
+
+@pytest.mark.parametrize(("kind", "warns"), [("smolvlm", True), ("llava", False)])
+def test_an_export_that_vllm_would_refuse_says_so(tiny, tmp_path, listener, kind, warns):
+    tiny(kind).export(tmp_path)
+    assert any("vLLM" in warning for warning in listener.warnings) == warns
+    assert ("vllm serve" in (tmp_path / "README.md").read_text()) != warns
+
+
 def test_unfit_models_and_weights_are_refused(tiny, trained, tmp_path):
     def refused(planner, said):
         with pytest.raises(InputError, match=said):
@@ -180,3 +226,9 @@ def test_an_exported_model_plans_through_a_server(trained, lessons, tmp_path, mo
         spec = {"use": "llm", "chat": chat, "prompt": str(tmp_path / "prompt.jinja")}
         plans = build(Planner, spec | {"instructions": None}).plan([e.query for e in asked])
     assert [plan.steps for plan in plans] == [example.customized for example in asked]
+
+
+@pytest.mark.parametrize("opening", ["<think>", "Okay, the user wants tea."])
+def test_a_cut_off_thought_is_no_plan(opening):
+    thought = Completion(f"{opening}\n1. Find the pot\n2. Weigh it up\n3. Ma", [1], True, 1)
+    assert planning._plan(thought, Query(task="tea"), False).kind == "cut-off"

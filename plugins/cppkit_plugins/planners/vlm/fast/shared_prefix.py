@@ -12,6 +12,7 @@ from itertools import groupby, takewhile
 
 import torch
 
+from cppkit_plugins._hf.language import fuse_norms, row_logits, with_pictures
 from cppkit_plugins._hf.vision import Features
 from cppkit_plugins.planners.vlm.backbone import Backbone
 from cppkit_plugins.planners.vlm.fast.attention import block, use_blocks
@@ -42,6 +43,7 @@ class SharedPrefix(Scorer):
         super().__init__(backbone)
         use_blocks(self.model, backbone.settings.attention)
         use_lean_blocks(self.model)
+        fuse_norms(self.model)
 
     def passes(self, samples: Sequence[Sample], tokens: int) -> list[Pass]:
         rows: list[list[Frame]] = []
@@ -51,33 +53,34 @@ class SharedPrefix(Scorer):
             rows[-1].append(frame)
         return [Pass([s for frame in row for s in frame.samples], row) for row in rows]
 
-    def forward(self, work: Pass) -> torch.Tensor:
+    def _likelihoods(self, work: Pass) -> torch.Tensor:
         backbone, frames = self.backbone, work.inputs
         ids: list[int] = []
-        positions: list[int] = []
+        positions: list[torch.Tensor] = []
         predicting: list[int] = []
         blocks = []
         for frame in frames:
             start, lengths = len(frame.prefix), []
             ids += frame.prefix
-            positions += range(start)
             for suffix, answer in frame.branches():
                 branch = suffix + answer[:-1]  # nothing is predicted from the end token
                 ids += branch
-                positions += range(start, start + len(branch))
+                whole = backbone.vision.positions(frame.prefix + branch, frame.features)
+                positions.append(whole[..., start:] if lengths else whole)
                 predicting += range(len(ids) - len(answer), len(ids))
                 lengths.append(len(branch))
             blocks.append(block(start, lengths, backbone.device, backbone.dtype))
         places = self.tensor(predicting)
-        logits = self.model(
-            inputs_embeds=self._embed(ids, frames)[None],
-            position_ids=self.tensor(positions)[None],
+        logits = row_logits(
+            self.model,
+            self._embed(ids, frames),
+            torch.cat(positions, -1).to(backbone.device, non_blocking=True),
+            places,
             attention_mask=torch.empty(1, 1, 0, 0),  # a ready mask: transformers builds none
             blocks=blocks,
             predicting=places,
-            logits_to_keep=places,
             use_cache=False,
-        ).logits.squeeze(0)  # indexing would make a copy of their gradient
+        )
         return answer_sums(logits, work.samples)
 
     def _frames(self, samples: Sequence[Sample], tokens: int) -> Iterator[Frame]:
@@ -111,4 +114,4 @@ class SharedPrefix(Scorer):
         if not pictures:
             return embeddings
         places = self.tensor([at for at, each in enumerate(ids) if each == token])
-        return embeddings.index_copy(0, places, torch.cat(pictures).to(embeddings.dtype))
+        return with_pictures(embeddings, places, torch.cat(pictures))

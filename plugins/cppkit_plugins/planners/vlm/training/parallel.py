@@ -13,6 +13,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from cppkit import InputError
 from cppkit_plugins.planners.vlm.distributed import ProcessGroup
+from cppkit_plugins.planners.vlm.parts import AUDIO, TOWER, weights_of
 from cppkit_plugins.planners.vlm.scoring import Scorer
 
 
@@ -88,7 +89,7 @@ def _shard(scorer: Scorer, group: ProcessGroup) -> Scorer:
     for layer in backbone.model.get_decoder().layers:
         fully_shard(layer, **options)
     # The tower stays whole: it runs outside the forward pass, and only for frames not yet cached.
-    tower = set(backbone.model.get_encoder(modality="image").parameters())
+    tower = set(weights_of(backbone.model, TOWER, AUDIO))
     fully_shard(scorer, ignored_params=tower, reshard_after_forward=True, **options)
     return scorer
 

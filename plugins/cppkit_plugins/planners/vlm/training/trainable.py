@@ -10,8 +10,7 @@ from peft.tuners.lora import LoraLayer
 
 from cppkit import InputError, monitor
 from cppkit_plugins.planners.vlm.options import Training
-
-LANGUAGE, PROJECTOR, TOWER = "language model", "projector", "vision tower"
+from cppkit_plugins.planners.vlm.parts import LANGUAGE, PROJECTOR, TOWER, parts_of
 
 
 def make_trainable(model: Any, training: Training, with_pictures: bool) -> None:
@@ -20,7 +19,7 @@ def make_trainable(model: Any, training: Training, with_pictures: bool) -> None:
     if training.method == "lora":
         _add_adapters(model, training)
     top = _top_layers(model, training.layers)
-    parts, counts = _parts(model), dict.fromkeys([LANGUAGE, PROJECTOR, TOWER], 0)
+    parts, counts = parts_of(model), dict.fromkeys([LANGUAGE, PROJECTOR, TOWER], 0)
     for name, weight in model.named_parameters():
         if parts[name] == PROJECTOR:
             weight.requires_grad_(training.projector and with_pictures)
@@ -37,7 +36,7 @@ def make_trainable(model: Any, training: Training, with_pictures: bool) -> None:
 
 
 def make_optimizer(model: Any, training: Training) -> torch.optim.Optimizer:
-    parts = _parts(model)
+    parts = parts_of(model)
     weights = [(name, weight) for name, weight in model.named_parameters() if weight.requires_grad]
     peaks = {
         LANGUAGE: training.learning_rate,
@@ -81,17 +80,6 @@ def _adapted(layer: Any, scale: float, inputs: torch.Tensor) -> torch.Tensor:
     # bitsandbytes may give a view, which autograd does not let us write to.
     add = output.addmm_ if type(layer.base_layer) is torch.nn.Linear else output.addmm
     return add(low.to(output.dtype), up, alpha=scale).view(*inputs.shape[:-1], -1)
-
-
-def _parts(model: Any) -> dict[str, str]:
-    """The part that each parameter belongs to. The projector is what lies between the others."""
-    language = {*model.get_decoder().parameters(), *model.get_output_embeddings().parameters()}
-    # A model that cannot name its tower gives itself, and then all the rest stays frozen.
-    tower = set(model.get_encoder(modality="image").parameters())
-    return {
-        name: LANGUAGE if weight in language else TOWER if weight in tower else PROJECTOR
-        for name, weight in model.named_parameters()
-    }
 
 
 def _top_layers(model: Any, count: int | None) -> range:
