@@ -3,7 +3,9 @@
 from pathlib import Path
 from typing import Literal
 
-from cppkit.records.base import Record
+from pydantic import Field
+
+from cppkit.records.base import Record, is_unset
 
 Split = Literal["train", "validation", "test"]
 SPLITS: tuple[Split, ...] = ("train", "validation", "test")
@@ -38,6 +40,8 @@ class Video(Record):
     split: Split | None = None
     keywords: list[Keyword] = []
     supplies: list[str] = []  # a written procedure's ingredients and tools
+    # What a written procedure says of safety, outside its steps.
+    warnings: list[str] = Field(default=[], exclude_if=is_unset)
 
     @property
     def plan(self) -> list[str]:
