@@ -147,4 +147,4 @@ def _warned(draft: Annotation, *warnings: str) -> Annotation:
 
 @hookimpl
 def cppkit_register(registries: Registries) -> None:
-    registries.annotators.add("narration", Narration)
+    registries.annotators.add("narration", Narration, gives_way=True)

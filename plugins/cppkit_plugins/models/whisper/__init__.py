@@ -79,4 +79,4 @@ class Whisper(Component):
 
 @hookimpl
 def cppkit_register(registries: Registries) -> None:
-    registries.transcribers.add("whisper", Whisper)
+    registries.transcribers.add("whisper", Whisper, gives_way=True)

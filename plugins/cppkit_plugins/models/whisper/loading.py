@@ -7,6 +7,7 @@ from typing import Any
 from cppkit import digest
 from cppkit.files import cache_dir, replacing_folder
 from cppkit_plugins._hf.hub import load_pretrained
+from cppkit_plugins._hf.threads import cores
 
 
 def load(model: str | Path, device: str) -> Any:
@@ -20,7 +21,7 @@ def load(model: str | Path, device: str) -> Any:
         if not folder.is_dir():
             with replacing_folder(folder) as new:
                 _convert(model, new)
-    threads = int(os.environ.get("OMP_NUM_THREADS") or min(os.cpu_count() or 1, 8))
+    threads = int(os.environ.get("OMP_NUM_THREADS") or min(cores(), 8))
     return WhisperModel(str(folder), device=device, compute_type="auto", cpu_threads=threads)
 
 
