@@ -23,6 +23,7 @@ from cppkit.errors import InputError
 R = TypeVar("R", bound=BaseModel)
 MAX_TEXT_BYTES = 256 * 2**20
 _ONE_A_LINE = re.compile(r"(?m)\s*+\{.*\}[ \t]*+$")
+_FENCE = re.compile(r"\A```\w*(?=\n)|```(?=\s*\Z)")  # around what was copied from a chat
 _VALUE_START = re.compile(r"[^\s,\]]")
 
 
@@ -61,7 +62,7 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
 
 def json_rows(path: Path, limit: int = MAX_TEXT_BYTES) -> Iterator[tuple[int, str]]:
     """The line and the text of each value: in JSON Lines, in one array, or indented in a row."""
-    text = read_text(path, limit)
+    text = _FENCE.sub("", read_text(path, limit))
     if _ONE_A_LINE.match(text):
         lines = enumerate(text.split("\n"), 1)
         yield from ((number, line) for number, line in lines if line.strip())

@@ -20,7 +20,9 @@ def _as_steps(value: Any) -> Any:
 
 
 def _as_keywords(value: Any) -> Any:
-    return value.split(";") if isinstance(value, str) else [] if value is None else value
+    if isinstance(value, str):
+        return value.replace("\N{FULLWIDTH SEMICOLON}", ";").split(";")
+    return [] if value is None else value
 
 
 def _one_line(text: str) -> str:

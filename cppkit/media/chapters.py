@@ -14,7 +14,8 @@ DASHES = "\\-\u2010-\u2015\u2212\uff0d"
 ARROWS = "•·・»>\u2023\u2043\u2190-\u21ff\u25a0-\u25ff\u2794-\u27bf\ufe0f"  # and bullets
 _SIGNS = rf"\s{DASHES}{ARROWS}:|=~,;/\uff1a\uff5c\uff5e\uff0c\u3001\u301c"
 _OPEN, _CLOSE = r"(\[\uff08\u3010", r")\]\uff09\u3011"
-_CLOCK = r"(?<!\d)\d++(?:[:\uff1a]\d++)++(?:[.,]\d++)?"
+_OF_DAY = r" ?(?:[AP]M\b|pm\b|[ap]\.m\.)"
+_CLOCK = rf"(?<!\d)\d++(?:[:\uff1a]\d++)++(?:[.,]\d++|(?<=\d\d:\d\d:\d\d);\d\d\b)?+(?!{_OF_DAY})"
 _UNITS = r"(?<![\w.,])(?:\d\d?h ?\d\d?m(?: ?\d\d?s)?|\d{1,3}m(?: ?\d\d?s)?|\d{1,5}s)\b"
 _LEADING = re.compile(rf"^(?:[{_SIGNS}\u2600-\u27bf\U0001f300-\U0001faff]|[.\u3002](?!\d))+")
 _TRAILING = re.compile(rf"(?<![{_SIGNS}])[{_SIGNS}]++$")

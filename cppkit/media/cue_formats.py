@@ -40,7 +40,7 @@ def read_cues(path: Path, strict: bool = True) -> list[Step]:
     import av
     import webvtt
 
-    text = read_text(path, MAX_CUE_BYTES).strip("\ufeff")
+    text = read_text(path, MAX_CUE_BYTES).strip("\ufeff").replace("\0", "")  # FFmpeg would stop
     if path.suffix.lower() in (".ass", ".ssa"):
         form = "ass"
     else:

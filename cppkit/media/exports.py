@@ -1,4 +1,4 @@
-"""Steps as tools export them: rows of cells (ELAN, Audacity, VIA), or a muxer's chapter file."""
+"""Steps as tools export them: rows of cells (ELAN, Audacity, VIA, a table), or a chapter file."""
 
 import csv
 import io
@@ -6,11 +6,13 @@ import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from math import inf
 from pathlib import Path
 from statistics import median
 
 from cppkit.errors import InputError
-from cppkit.media.times import parse_time
+from cppkit.media.times import TIMECODE, parse_time
+from cppkit.monitoring import monitor
 from cppkit.records.videos import Step
 
 _Rows = dict[int, list[str]]  # by line
@@ -20,11 +22,16 @@ _SECONDS_IN_FRONT = re.compile(
     r"(?: ?s)?[\]):]*+ ++(?:- )?"
 )
 # Audacity puts a label's frequencies on a line that begins with a backslash.
-_REMARK = re.compile(r'\\|"?#(?:[ #]|file)|```')
+_REMARK = re.compile(r'\\|"?#(?: (?!\|)|#|file)|```|[-:| ]++$')
 _START = re.compile(r"(?i)\b(start|begin|onset|from|in)\b")
 _END = re.compile(r"(?i)\b(end|stop|offset|to|out)\b")
 _LENGTH = re.compile(r"(?i)\b(duration|length)\b")
-_TEXT = re.compile(r"(?i)\b(step|label|text|annotation|title|name|description|metadata)\b")
+_TEXT = re.compile(
+    r"(?i)\b(steps?|label|text|annotation|title|name|description|metadata|action|instructions?)\b"
+)
+_HEADING = re.compile(
+    rf"(?i)#|no\.?|notes?|time(stamp)?|(start|begin|end)( time)?|in|out|{_TEXT.pattern[4:]}"
+)
 _OTHER_UNIT = re.compile(r"(?i)(?<!\.)\b(ms|msec|milli\w+|frames?|min|minutes)\b")
 _SAME = 0.002  # seconds; one time in two notations
 _LONGEST_STEP = 1000  # seconds; whole numbers that lie further apart are milliseconds
@@ -39,7 +46,7 @@ def read_export(path: Path, text: str) -> list[Step] | None:
         return [
             _step(path, number, time, "", name.strip()) for number, (time, name) in rows.items()
         ]
-    if re.match(r'\s*(\[\s*)?(\{\s*"|<\?xml)', text):
+    if re.match(r'\s*(\[\s*"|(\[\s*)?\{\s*"|<\?xml)', text):
         raise InputError(
             f"{path}, line 1: this is JSON or XML, and no list of steps.",
             "Export the steps as tab-delimited text or CSV.",
@@ -47,16 +54,31 @@ def read_export(path: Path, text: str) -> list[Step] | None:
     # VIA has its header in a comment, and both times in one cell.
     text = text.replace("# CSV_HEADER = ", "").replace("temporal_coordinates", "start,end")
     text = re.sub(r'"\[([\d.]++), ?([\d.]++)\]"', r"\1,\2", text)
-    for delimiter, source in (*((d, text) for d in "\t;,"), ("\t", _tabbed(text))):
+    for delimiter, source in (*((d, text) for d in "\t;,|"), ("\t", _tabbed(text))):
         rows = _rows(source, delimiter)
         timed = {number: row for number, row in rows.items() if _has_times(row, delimiter)}
-        if (
-            timed
-            and 2 * len(timed) >= len(rows)
-            and (steps := _steps(path, rows, timed, delimiter))
-        ):
+        is_export = bool(timed) and 2 * len(timed) >= len(rows) and delimiter != "|"
+        above = [n for n, row in rows.items() if n < min(timed, default=inf) and len(row) > 1]
+        if is_export:  # a row with a slip in its start is no header
+            tops = [n for n in above if all(_seconds(cell) is None for cell in rows[n])]
+            tops = [n for n in tops if any(map(_START.match, rows[n]))][:1] or tops[-1:]
+        else:
+            tops = [n for n in above[:1] if _is_header(path, rows[n])]
+        if not (is_export or tops):
+            continue
+        header, first = (rows[tops[0]], tops[0] + 1) if tops else ([], min([*above, *timed]))
+        body = {n: row for n, row in rows.items() if n >= first and row != header}
+        if not body:
+            return []
+        if steps := _steps(path, header, body, timed if is_export else body, delimiter):
             return steps
     return None
+
+
+def _is_header(path: Path, row: list[str]) -> bool:
+    """In a text file one known heading is too little: "Label, then freeze" is a step."""
+    known = sum(bool(_HEADING.fullmatch(cell)) for cell in row)
+    return any(map(_TEXT.fullmatch, row)) and known > (path.suffix.lower() not in (".csv", ".tsv"))
 
 
 def _tabbed(text: str) -> str:
@@ -69,7 +91,7 @@ def _rows(text: str, delimiter: str) -> _Rows:
     lines = ["" if _REMARK.match(line) else f"{line}\n" for line in text.split("\n")]
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
-        rows = {reader.line_num: row for row in reader}
+        rows = {reader.line_num: row for row in reader}  # noqa: B035 (it counts on)
     except csv.Error:  # its quotation marks are a part of the text
         rows = {number: line.split(delimiter) for number, line in enumerate(lines, 1)}
     return {n: [cell.strip() for cell in row] for n, row in rows.items() if "".join(row).strip()}
@@ -87,22 +109,29 @@ def _has_times(row: list[str], delimiter: str) -> bool:
     return len(row) > 1 and len(times) > (delimiter != "\t" or ":" in "".join(times))
 
 
-def _steps(path: Path, rows: _Rows, timed: _Rows, delimiter: str) -> list[Step] | None:
+def _steps(
+    path: Path, header: list[str], body: _Rows, timed: _Rows, delimiter: str
+) -> list[Step] | None:
+    """The `timed` rows of the body show what each column holds."""
     first = min(timed)
-    header = next((rows[n] for n in reversed(rows) if n < first and len(rows[n]) > 1), [])
-    body = {number: row for number, row in rows.items() if number >= first and row != header}
     width = max(map(len, body.values()))
     columns = [[(row[at:] or [""])[0] for row in timed.values()] for at in range(width)]
     headings = [heading.replace("_", " ") for heading in header] + [""] * width
     start, end = _time_columns(columns, headings)
-    if start is None:
+    is_clocked = any(re.search(r"\d:\d\d", cell) for cells in columns for cell in cells)
+    if start is None and (is_clocked or not _is_header(path, header)):
         return None
     words = [at for at in range(width) if any(c and _seconds(c) is None for c in columns[at])]
     if not words:
         raise InputError(f"{path}, line {first}: this time has no step.")
     words = [at for at in words if at < len(header or min(timed.values(), key=len))] or words
     named = [at for at in words if _TEXT.search(headings[at])]
-    text = max(named or words, key=lambda at: (len(set(columns[at])), at > start, -at))
+    text = max(named or words, key=lambda at: (len(set(columns[at])), at > (start or 0), -at))
+    if start is None:
+        monitor().warn(f"{path} has no `start` column, so only {headings[text]!r} is read.")
+        return [Step(text=_label(cell)) for cell in columns[text] if cell]
+    if text == 0 and not header and not any(columns[-1]) and len(set(columns[0])) < len(timed):
+        raise InputError(f"{path}, line {first}: this time has no step, only a tier's name.")
     for at in (at for at in words if at < start and at != text):
         kinds = list(dict.fromkeys(columns[at]))
         # ELAN begins a row with its tier, and VIA names the file. An id differs on every row.
@@ -146,6 +175,9 @@ def _time_columns(
     start = next((at for at in by_unit if _START.search(headings[at])), None)
     if start is not None:
         return start, next((at for at in by_unit if _END.search(headings[at])), None)
+    for at, cells in enumerate(columns):
+        if any(map(TIMECODE.fullmatch, cells)):
+            return at, None  # to be refused by its line
     if not times:
         return None, None
     start = min(times)
@@ -157,6 +189,7 @@ def _time_columns(
     # Amounts and lengths of time stand in columns too, but only starts keep rising.
     is_rising = len(times[start]) > 1 and times[start] == sorted(set(times[start]))
     is_exact = times[start][0] == 0 or any(time % 1 for time in times[start])
+    is_exact |= bool(headings[start]) and ":" in columns[start][0]
     return (start if len(times) > 1 or (is_rising and is_exact) else None), None
 
 

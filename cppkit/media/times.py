@@ -12,6 +12,7 @@ _UNITS = re.compile(
 )
 # Thousands as a spreadsheet groups them, where a different decimal mark leaves no doubt.
 _GROUPED = re.compile(r"\d\d?(?:,\d{3}\.\d+|\.\d{3},\d+|[ ']\d{3}(?:[.,]\d+)?)")
+TIMECODE = re.compile(r"\d\d(?:[:;]\d\d){3}")  # a video editor's, whose last part counts frames
 _LONGEST = 40
 
 
@@ -26,6 +27,8 @@ def parse_time(text: str) -> float:
         if match := _CLOCK.fullmatch(value) or _UNITS.fullmatch(value):
             hours, minutes, seconds = map(_number, match.groups("0"))
             return round(3600 * hours + 60 * minutes + seconds, 6)
+    if TIMECODE.fullmatch(value):
+        raise ValueError(f"the time {value} ends in a count of frames; write it as {value[:8]}")
     raise ValueError(f"{text[:_LONGEST]!r} is not a time such as 83.5, 1:23 or 00:01:23.500")
 
 

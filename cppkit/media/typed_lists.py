@@ -16,8 +16,8 @@ from cppkit.records.videos import Step
 MAX_LINES = 20_000  # a transcript of ten hours has fewer
 _LONGEST_LINE = 2000
 _NUMBER = re.compile(
-    rf"(?i)(?:step ?\d++(?: ?[.):{DASHES}]| )|\(?\d++[.)\u3001\uff0e\uff09]|\d++:(?= )|[①-⑳])"
-    r"(?!\d) ?"
+    rf"(?i)(?:step ?\d++(?: ?[.):{DASHES}]| )|\(?\d++[.)\u3001\uff0e\uff09]|\d++:(?= )|[①-⑳]"
+    r"|\d\ufe0f?\u20e3)(?!\d) ?"
 )
 _BULLET = re.compile(rf"(?:[-*] )?\[[ xX]\] |[{DASHES}{ARROWS}*+☐](?: |(?=[^\W\d]))")
 _COUNT = re.compile(rf"[#\[(]?(\d++)[\])]? (?:[{DASHES}|] )?")
@@ -39,6 +39,10 @@ _MARKUP = [
 _ADDRESS = re.compile(r"[(<]?https?://\S+")
 _HEADING = re.compile(r"#+ .*|.*[:\uff1a]|\*\*[^*]+\*\*|\[.*\]|\u3010.*\u3011|[=~-]{2}.*[=~-]{2}")
 _LABEL = re.compile(r"(?i)steps?|instructions|directions|method")
+_ASIDE = re.compile(
+    r"(?i)[# ]*(?:ingredients|tools|equipment|materials|supplies|tips|notes"
+    r"|(?:what )?you(?: will|['\u2019]ll)? need):?"
+)
 _UNDERLINE = re.compile(r"[|: ]*+[-=]{2}[-=|: ]*")
 _FENCE = ("```", "~~~")
 _SHOWN = 5  # of the lines that are passed over
@@ -63,7 +67,8 @@ def parse_typed_list(path: Path) -> tuple[list[Step], list[tuple[int, str]]]:
         raise InputError(f"{path}, line {long}: this is too long for a step.", "Write one a line.")
     if any((m := TIMING.match(line)) and not line[m.end(2) :].strip() for line in raw.values()):
         return read_cues(path), []
-    if (exported := read_export(path, text)) is not None:
+    bare = "\n".join(_plain(line) if line.startswith("|") else line for line in raw.values())
+    if (exported := read_export(path, bare)) is not None:
         return _in_order(exported), []
 
     lines = _with_lone_times_joined(_unwrapped(raw))
@@ -79,7 +84,7 @@ def parse_typed_list(path: Path) -> tuple[list[Step], list[tuple[int, str]]]:
         if all(_NUMBER.match(step.text) and _unmarked(step.text) for step in steps):
             steps = [step.model_copy(update={"text": _unmarked(step.text)}) for step in steps]
     else:
-        untimed = _untimed(path, raw, inside)
+        untimed = _untimed(path, raw, _without_asides(inside))
         chosen, steps = list(untimed), [Step(text=text) for text in untimed.values() if text]
     return steps, sorted((number, lines[number]) for number in lines.keys() - chosen)
 
@@ -87,6 +92,17 @@ def parse_typed_list(path: Path) -> tuple[list[Step], list[tuple[int, str]]]:
 def is_item(line: str) -> bool:
     """Whether a line has a list's number or bullet."""
     return _unmarked(line.strip()) != line.strip()
+
+
+def _without_asides(lines: dict[int, str]) -> dict[int, str]:
+    """The bullets under "Ingredients" or "Tips" are no steps. A gap ends their list."""
+    kept, is_aside = dict(lines), False
+    for above, (number, line) in zip([0, *lines], lines.items(), strict=False):
+        goes_on = above == number - 1 or _ASIDE.fullmatch(lines.get(above, ""))
+        is_aside = bool(_ASIDE.fullmatch(line) or (is_aside and goes_on and _BULLET.match(line)))
+        if is_aside:
+            del kept[number]
+    return kept or lines
 
 
 def _untimed(path: Path, raw: dict[int, str], lines: dict[int, str]) -> dict[int, str]:
@@ -137,10 +153,7 @@ def _unwrapped(raw: dict[int, str]) -> dict[int, str]:
     lines: dict[int, list[str]] = {}
     item, depth = None, 0
     for number, written in raw.items():
-        plain = written
-        for markup, kept in _MARKUP:
-            plain = markup.sub(kept, plain)
-        line, indent = " ".join(plain.split()), _indent(written)
+        line, indent = _plain(written), _indent(written)
         if written.lstrip().startswith(_FENCE) or not re.search(r"[^\W_]", line):
             continue
         if item and indent > depth and not (_NUMBER.match(line) or CLOCKS.search(line)):
@@ -149,6 +162,12 @@ def _unwrapped(raw: dict[int, str]) -> dict[int, str]:
             lines[number] = [line]
             item, depth = (number if is_item(line) or CLOCKS.match(line) else None), indent
     return {number: " ".join(parts) for number, parts in lines.items()}
+
+
+def _plain(line: str) -> str:
+    for markup, kept in _MARKUP:
+        line = markup.sub(kept, line)
+    return " ".join(line.split())
 
 
 def _with_lone_times_joined(lines: dict[int, str]) -> dict[int, str]:

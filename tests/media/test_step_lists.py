@@ -256,3 +256,53 @@ def test_any_text_gives_steps_or_a_message(tmp_path_factory, text):
     path.write_text(text)
     with suppress(InputError):
         assert all(step.text for step in read_step_list(path))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "start,step\n" + both("{s},{x}"),
+        "Step;Start\n" + both("{x};{s}"),
+        "| # | Step | Start | End |\n|-|-|-|-|\n" + both("| {n} | **{x}** | {t} | {u} |"),
+        "| Step | Start |\n|:-|-:|\n" + both("| {x} | [{s}](https://example.org) |"),
+    ],
+)
+def test_a_table_is_read_by_its_headings(tmp_path, text):
+    assert read(tmp_path, "a.txt", text) == STEPS
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "titles"),
+    [
+        ("a.csv", "step,who\nBoil,Jo\nPour,Al", ["Boil", "Pour"]),
+        ("a.txt", "Step,Description\n1,Boil\n2,Pour", ["Boil", "Pour"]),
+        ("a.txt", "Label, then freeze\nThaw, then fry", ["Label, then freeze", "Thaw, then fry"]),
+        ("a.txt", "Tools:\n- pot\n\nSteps:\n- Boil\n- Pour\n\n## Tips\n\n- Wait", ["Boil", "Pour"]),
+        ("a.txt", "Tools:\n- pot\n\n- Boil\n- Pour", ["Boil", "Pour"]),
+        ("a.txt", "1\ufe0f\u20e3 Boil\n2\ufe0f\u20e3 Pour", ["Boil", "Pour"]),
+        ("a.txt", "10:00 AM Feed it\n2:00 PM Mix", ["10:00 AM Feed it", "2:00 PM Mix"]),
+    ],
+)
+def test_an_untimed_list_gives_its_steps_and_nothing_else(tmp_path, name, text, titles):
+    assert read(tmp_path, name, text) == [(None, title) for title in titles]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("start,end,step\nn/a,12,Boil\n12,20,Salt\n20,30,Drain", "line 2: 'n/a' is not a time"),
+        ("start,end,step\n,,Boil\n12,20,Salt\n20,30,Drain", "line 2: '' is not a time"),
+        ("start,end,step\n", "has no steps"),
+        ("00:00:00;00 Boil\n00:01:23;12 Salt", "line 1: .* ends in a count of frames"),
+        ("Name\tIn\tOut\nBoil\t00:00:01:00\t00:00:04:12", "line 2: .* ends in a count of frames"),
+        ("tier\t\t0.5\t12\t\ntier\t\t12\t20\t", "line 1: this time has no step"),
+        ('["Boil", "Salt"]', "line 1: this is JSON"),
+    ],
+)
+def test_no_row_or_time_of_an_export_is_lost_unsaid(tmp_path, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(tmp_path, "a.txt", text)
+
+
+def test_a_nul_does_not_end_the_cues(tmp_path):
+    assert read(tmp_path, "a.srt", SRT.replace("Boil", "Boil\0")) == STEPS

@@ -89,7 +89,7 @@ def test_json_lines_read_as_csv_does(tmp_path):
         ("video,task,step,description\na,tea,1,boil\na,tea,2,pour", "row 2: .* only numbers"),
         (CLEAN + "a.mp4,make coffee,95,,stir", "row 4: the task is 'make coffee' here .* row 2"),
         (HEAD + "a.mp4,tea,0,1,", "row 2: the step's text is missing"),
-        (HEAD + "#NAME?,tea,0,1,pour", "row 2: a spreadsheet took the video"),
+        (HEAD + "#NAME?,tea,0,1,pour", "row 2: the video is #NAME.*formula"),
         (HEAD + ",tea,0,1,pour", "row 2: the video is missing"),
         (HEAD + "a.mp4,,0,1,pour", "a.mp4 has no task"),
         (CLEAN.replace("start", "strat"), "row 1: .*did you mean 'start'"),
@@ -245,7 +245,7 @@ def test_a_workbook_s_times_are_read_as_they_are_shown(tmp_path, cell, number_fo
     [
         (timedelta(hours=25, minutes=30), "row 4: the time 25:30:00 may be 25:30"),
         (date(2026, 5, 1), "row 4: '2026-05-01' is not a time"),
-        ("#REF!", "row 4: a spreadsheet took the start"),
+        ("#REF!", "row 4: the start is #REF!, a formula that failed"),
     ],
 )
 def test_a_cell_that_excel_rewrote_is_named(tmp_path, cell, cause):
@@ -310,3 +310,38 @@ def test_a_name_that_is_not_utf_8_is_named_and_the_table_stays_whole(tmp_path):
             attempt()
     record(table, "b.mp4")
     assert [video.id for video in table.videos()] == ["a.mp4", "b.mp4"]
+
+
+def test_accents_that_are_stored_apart_name_the_same_file_and_task(tmp_path):
+    rows = "cr\u00eape.mp4,cr\u00eape,0,1,mix\ncre\u0302pe.mp4,cre\u0302pe,1,2,fry"
+    (video,) = read(tmp_path, HEAD + rows, **{"cre\u0302pe.mp4": ""})
+    assert (video.media.is_file(), video.task, video.plan) == (True, "cr\u00eape", ["mix", "fry"])
+
+
+def test_a_full_width_semicolon_parts_keywords(tmp_path):
+    (video,) = read(tmp_path, "video,task,step,keywords\na.mp4,tea,boil,蜂蜜\uff1b柠檬")
+    assert [keyword.text for keyword in video.keywords] == ["蜂蜜", "柠檬"]
+
+
+def test_json_in_a_fence_reads_as_csv_does(tmp_path):
+    lines = "\n".join(map(json.dumps, JSON_ROWS))
+    assert read(tmp_path, f"```json\n{lines}\n```\n", "s.jsonl") == read(tmp_path, CLEAN)
+
+
+def test_times_that_lost_their_format_are_refused(tmp_path):
+    with pytest.raises(InputError, match=r"row 5: .* a share of a day"):
+        read_workbook(tmp_path, 0, 5 / 86400, 83 / 86400)
+
+
+def test_a_remark_beside_a_workbook_s_table_is_passed_over(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["video", "task", "step"], ["a", "tea", "boil", None, "ask Jo"]):
+        book.active.append(row)
+    book.save(tmp_path / "steps.xlsx")
+    assert Table(path=tmp_path / "steps.xlsx").videos()[0].plan == ["boil"]
+
+
+@pytest.mark.parametrize("cell", ["1. Boil\n2. Pour", "Boil; pour", "['Boil', 'Pour']"])
+def test_all_of_a_video_s_steps_in_one_cell_get_a_warning(tmp_path, caplog, cell):
+    read(tmp_path, f'video,task,steps\na.mp4,tea,"{cell}"')
+    assert "one step that reads like a list" in caplog.text

@@ -1,5 +1,6 @@
 """The `table` data set: a team's own videos or photos, listed in a spreadsheet."""
 
+import re
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -10,8 +11,10 @@ from cppkit.media import find_step_list, find_videos, read_step_list, title_of
 from cppkit_plugins.datasets.table.editing import Editor
 from cppkit_plugins.datasets.table.rows import TableRow, read_rows, read_table
 from cppkit_plugins.datasets.table.sheet import Sheet
-from cppkit_plugins.datasets.table.videos import group_videos, videos_with_rows
+from cppkit_plugins.datasets.table.videos import group_videos, spelling, videos_with_rows
 from cppkit_plugins.datasets.table.workbooks import WORKBOOK_SUFFIXES
+
+_SEVERAL_STEPS = re.compile(r"^\[|^1[.)] .* 2[.)] |;")
 
 
 class Table(Component):
@@ -34,10 +37,11 @@ class Table(Component):
         for video in videos:
             check_name(video.id)
         _warn_if_untimed(videos, self.path)
+        _warn_if_joined(videos, self.path)
         spellings: dict[str, str] = {}  # "Make tea" and "make tea" are one task
         return [
             video.model_copy(
-                update={"task": spellings.setdefault(video.task.casefold(), video.task)}
+                update={"task": spellings.setdefault(spelling(video.task), video.task)}
             )
             for video in videos
         ]
@@ -90,6 +94,15 @@ def _warn_if_untimed(videos: list[Video], source: Path) -> None:
         monitor().warn(
             f"No step of {source} has a `start` or an `image`, so its videos give no frames. "
             "If a column has the times, name it `start`. Else `cppkit annotate` can find them."
+        )
+
+
+def _warn_if_joined(videos: list[Video], source: Path) -> None:
+    joined = [v.id for v in videos if len(v.steps) == 1 and _SEVERAL_STEPS.search(v.plan[0])]
+    if joined:
+        monitor().warn(
+            f"{len(joined)} of the videos in {source} have one step that reads like a list, such "
+            f"as {joined[0]}. Give each step a row or a line of its own."
         )
 
 

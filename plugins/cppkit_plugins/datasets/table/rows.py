@@ -86,7 +86,7 @@ def _checked(path: Path, records: dict[int, dict[str, str]], decimal_point: bool
 def _filled(record: Mapping[str, str]) -> dict[str, str]:
     for name, cell in record.items():
         if _FAILED_FORMULA.fullmatch(cell):
-            raise ValueError(f"a spreadsheet took the {name} for a formula; begin it with '")
+            raise ValueError(f"the {name} is {cell}, a formula that failed; begin text with '")
     return {name: cell for name, cell in record.items() if not is_empty(name, cell)}
 
 
@@ -128,7 +128,7 @@ def _row(
 
 def _keywords(cell: str) -> list[str]:
     try:
-        items = json.loads(cell) if cell.startswith("[") else re.split(r"[;\n]", cell)
+        items = json.loads(cell) if cell.startswith("[") else re.split(r"[;\uff1b\n]", cell)
         return [" ".join(item.split()) for item in items if item.strip()]
     except (ValueError, AttributeError, RecursionError):
         raise ValueError('the keywords are neither a; b nor a JSON list: ["a", "b"]') from None

@@ -10,6 +10,7 @@ _MAYBE_THOUSANDS = re.compile(r"(?:[1-9]|1\d)([.,])\d{3}")
 _DECIMAL = re.compile(r"\d*([.,])\d+")
 _WHOLE_MINUTES = re.compile(r"(\d+):(\d\d):00")
 _MOST = 0.75
+_OF_A_DAY = re.compile(r"0[.,]0[0-4]\d{3,}|\d[.,]\d+[eE]-0\d")  # up to 72 minutes
 
 
 class TimeColumns:
@@ -21,6 +22,8 @@ class TimeColumns:
             for cell in filled
             if (match := _DECIMAL.fullmatch(cell)) and not _MAYBE_THOUSANDS.fullmatch(cell)
         } or ({"."} if decimal_point else set())
+        # Where a time loses its format, a spreadsheet shows it as a share of a day.
+        self._are_days = len(filled) > 1 and all(map(_OF_A_DAY.fullmatch, filled))
         # A spreadsheet takes a typed 1:23 for a time of day, and saves it as 01:23:00.
         clocks = {cell for cell in cells if cell.count(":") == 2 and cell.strip("0:")}
         whole = [match for cell in clocks if (match := _WHOLE_MINUTES.fullmatch(cell))]
@@ -33,6 +36,10 @@ class TimeColumns:
             raise ValueError(
                 f"the time {cell} may be about {cell[:-4]} seconds or {whole}; "
                 f"write 0:{int(cell[:-4]):02}.{cell[-3:]} or {whole}"
+            )
+        if self._are_days and cell.strip("0"):
+            raise ValueError(
+                f"the time {cell} seems to be a share of a day; format its column as h:mm:ss"
             )
         if cell in self._shifted and (match := _WHOLE_MINUTES.fullmatch(cell)):
             raise ValueError(

@@ -5,8 +5,10 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from cppkit import MAX_STEPS, Keyword, Step, Video
 from cppkit.media import is_video, video_id
@@ -21,19 +23,26 @@ def group_videos(rows: Sequence[TableRow], folder: Path) -> list[Video]:
 
 def videos_with_rows(rows: Sequence[TableRow], folder: Path) -> list[tuple[Video, list[TableRow]]]:
     """Rows that name one file are one video, however they spell it."""
-    by_stem = cache(_videos_by_stem)
+    by_name = cache(_videos_by_name)
 
     @cache
     def source(name: str) -> Path | str:
         if _ADDRESS.match(name):
             return name
         path = Path(os.path.normpath(folder.resolve() / _portable(name)))
-        return path if is_video(path) else by_stem(path.parent).get(path.name, path)
+        if is_video(path) and os.path.exists(path):  # noqa: PTH110 (it never raises)
+            return path
+        return by_name(path.parent).get(normalize("NFC", path.name), path)
 
     groups: dict[Path | str, list[TableRow]] = defaultdict(list)
     for row in rows:
         groups[source(row.video)].append(row)
     return [(_video(key, group, folder), group) for key, group in groups.items()]
+
+
+def spelling(text: str) -> str:
+    """What is the same in any letter case, and with accents stored in either of their two ways."""
+    return normalize("NFC", text).casefold()
 
 
 def _video(source: Path | str, rows: list[TableRow], folder: Path) -> Video:
@@ -45,7 +54,7 @@ def _video(source: Path | str, rows: list[TableRow], folder: Path) -> Video:
     needs_media = is_named and any(step.start is not None for step in unpictured)
     keywords: dict[str, Keyword] = {}
     for text in (text for row in rows for text in row.keywords):
-        keywords.setdefault(text.casefold(), Keyword(text=text))
+        keywords.setdefault(spelling(text), Keyword(text=text))
     return Video(
         id=url or _portable(rows[0].video),
         task=_agreed(rows, "task") or "",
@@ -75,7 +84,7 @@ def _agreed(rows: list[TableRow], column: str) -> Any:
     filled = [(row, getattr(row, column)) for row in rows if getattr(row, column)]
     for row, value in filled:
         first, wanted = filled[0]
-        if value.casefold() != wanted.casefold():
+        if spelling(value) != spelling(wanted):
             raise row.fault(
                 f"the {column} is {value!r} here and {wanted!r} in row {first.number}",
                 f"All rows of {row.video} must have the same {column}.",
@@ -87,7 +96,8 @@ def _portable(path: str) -> str:
     return Path(path.replace("\\", "/")).as_posix()
 
 
-def _videos_by_stem(folder: Path) -> dict[str, Path]:
-    """For names that were typed without their extension, or as the id in yt-dlp's brackets."""
+def _videos_by_name(folder: Path) -> dict[str, Path]:
+    """Also by stem, and by the id in yt-dlp's brackets. A Mac stores a name's accents apart."""
     files = sorted(filter(is_video, folder.glob("*")))
-    return {video_id(file): file for file in files} | {file.stem: file for file in files}
+    namers = (video_id, attrgetter("stem"), attrgetter("name"))
+    return {normalize("NFC", name(file)): file for name in namers for file in files}

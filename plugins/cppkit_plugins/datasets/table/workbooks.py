@@ -29,7 +29,10 @@ def read_workbook(path: Path) -> Sheet:
         raise no_header(path, (row for top in tops for row in top))
     if len(tables) > 1:
         monitor().warn(f"{path}: only the sheet {tables[0]!r} is read, and not {tables[1]!r}.")
-    return Sheet.of(path, sheets[tables[0]])
+    sheet = Sheet.of(path, sheets[tables[0]])
+    for row in sheet.rows[sheet.header :]:  # a remark beside the table is no split cell here
+        del row[len(sheet.rows[sheet.header]) :]
+    return sheet
 
 
 def _sheets(path: Path) -> dict[str, list[list[str]]]:
