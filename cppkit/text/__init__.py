@@ -1,6 +1,7 @@
 """Text that many plugins handle: prompts, plans as models write them, and keyword mentions."""
 
 from cppkit.text.caution_lines import cautions
+from cppkit.text.json_plans import PlanReply
 from cppkit.text.keywords import (
     STOP_WORDS,
     content_stems,
@@ -24,6 +25,7 @@ from cppkit.text.thinking import ends_in_thought, without_thinking
 __all__ = [
     "PLAN_PROMPT",
     "STOP_WORDS",
+    "PlanReply",
     "announcer",
     "cautions",
     "content_stems",

@@ -52,6 +52,7 @@ _INSTEAD = re.compile(
     r"|troubleshooting)\b|^or\b",
     re.IGNORECASE,
 )
+_WAY = re.compile(r"\w (?:method|version|option|way)$", re.IGNORECASE)
 _OTHER_LIST = re.compile(
     r"(?:[\w',&-]+ ){0,8}?(?:shows|see|visible|observations|suggestions|current state|status"
     r"|ingredients|equipment|tools|materials|supplies|notes?|tips?|variations|substitut\w+"
@@ -167,7 +168,9 @@ def _by_title(sections: list[_Section]) -> list[_Section]:
         is_below = aside and title and aside.rank < min(title.rank, 7)
         if aside and not section.has_all_steps and (is_below or name.lower().startswith("for the")):
             continue
-        aside = title if _names_an_aside(section, has_list) else None
+        # "Oven method", after "Stovetop method".
+        is_second_way = _WAY.search(name) and any(x.items and _WAY.search(x.name) for x in kept)
+        aside = title if is_second_way or _names_an_aside(section, has_list) else None
         if not aside:
             kept.append(section)
             has_list |= bool(section.items)

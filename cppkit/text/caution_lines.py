@@ -2,6 +2,8 @@
 
 import re
 
+from pydantic_core import from_json
+
 from cppkit.text.json_plans import json_steps
 from cppkit.text.plan_lines import read_line
 from cppkit.text.plans import MAX_CHARACTERS, parse_plan
@@ -15,6 +17,7 @@ _CAUTION = re.compile(
     r"|flammable|injur|never\b|(?:check|read)\b.{0,40}\blabels?\b)",
     re.IGNORECASE,
 )
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 _JSON_FIELD = re.compile(
     r'"\w*(?:note|warning|caution|safety)\w*"\s*:\s*(\[[^\]]*\]|"(?:[^"\\]|\\.)*")', re.IGNORECASE
 )
@@ -25,7 +28,7 @@ def cautions(text: str) -> list[str]:
     answer, steps = without_thinking(text)[:MAX_CHARACTERS], "\n".join(parse_plan(text))
     if json_steps(answer) is not None:
         fields = _JSON_FIELD.findall(answer)
-        found = [each for field in fields for each in re.findall(r'"((?:[^"\\]|\\.)+)"', field)]
+        found = [_unquoted(each) for field in fields for each in _STRING.findall(field)]
     else:
         found, is_under_title = [], False
         for line in map(read_line, answer.splitlines()):
@@ -38,3 +41,10 @@ def cautions(text: str) -> list[str]:
                 found.append(line.text)
                 is_under_title &= line.kind != "plain"
     return [each for each in dict.fromkeys(found) if each not in steps][:MAX_CAUTIONS]
+
+
+def _unquoted(string: str) -> str:
+    try:
+        return str(from_json(string.encode(errors="replace")))
+    except ValueError:
+        return string[1:-1]

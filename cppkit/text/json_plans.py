@@ -6,6 +6,7 @@ import warnings
 from itertools import islice
 from typing import Any
 
+from pydantic import BaseModel, Field
 from pydantic_core import from_json
 
 from cppkit.text.plan_lines import read_line
@@ -17,6 +18,13 @@ _PLAN_KEYS = ("step", "plan", "instruction", "procedure", "direction", "action")
 _TITLE_KEYS = ("title", "name", "step", "action")
 _TEXT_KEYS = ("text", "description", "instruction", "detail", "details")
 _LONGEST_LITERAL = 20_000  # characters; Python's own parser is not made for more
+
+
+class PlanReply(BaseModel):
+    """The plan that was asked for."""
+
+    steps: list[str] = Field(description="Each item of the list, in order, without its number.")
+    warnings: list[str] = Field(description="Cautions about safety. Usually none.")
 
 
 def json_steps(text: str) -> list[str] | None:

@@ -12,6 +12,8 @@ _INLINE_NUMBER = re.compile(
     r"|(?<![^\s。\uff0c\uff1a\uff1b])(?:\uff08?\d{1,3}[.、\uff09\uff0e](?=[^\x00-\x7f])|第.{1,3}?步)"
     rf"|{CIRCLED}"
 )
+# Over numbered items, these letter a plan's parts. So they count only where nothing else does.
+_LETTER = re.compile(r"(?:[A-Z]|[IVX]{2,4}|[가나다라마바사아자차])[.)] ")
 _BEFORE_A_QUANTITY = re.compile(r"\b(?:to|at|of|for|by|mark|level|speed|number|setting|serves) $")
 # Not the full stop of "1.5 cups" or "2 tbsp. Dijon".
 _SENTENCE_END = re.compile(
@@ -30,6 +32,9 @@ def listed_steps(text: str) -> list[str]:
         items = [line for line in lines if line.kind == kind]
         if items and (kind == "bullet" or not _under_bullets(items, lines)):
             return _gathered(lines, _peer_of(items[0], lines))
+    lettered = [line.text[at.end() :] for line in lines if (at := _LETTER.match(line.text))]
+    if len(lettered) > 1:
+        return lettered
     if sum(map(_is_step_title, lines)) > 1:
         return _gathered(lines, _is_step_title)
     return _prose([line.text for line in lines if not line.is_title])
@@ -94,9 +99,11 @@ def _gathered(lines: list[Line], starts_step: Callable[[Line], bool]) -> list[st
             if is_open:
                 steps[-1][1].append(_separator(line, *steps[-1]) + line.text)
         after_gap = not line.text and line.kind == "plain"
+    # A checklist may begin with what is behind us.
+    ahead = next((at for at, (head, _) in enumerate(steps) if not head.is_done), 0)
     return [
         ("".join([head.text.rstrip(_COLONS), *detail]) if detail else head.text).rstrip(_COLONS)
-        for head, detail in steps
+        for head, detail in steps[ahead:]
     ]
 
 

@@ -7,17 +7,17 @@ from typing import Literal
 
 _WORDS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _NUMERAL = r"(?:\d{1,3}|[一二三四五六七八九十]{1,3})"
-CIRCLED = r"[\u2460-\u249b\u2776-\u2793\u3251-\u325f]"
+CIRCLED = r"[\u2460-\u249b\u2776-\u2793\u3220-\u3229\u3251-\u325f\u3280-\u3289]"
 STEP_WORD = r"(?:step|paso|passo|[ée]tape|schritt|stap|krok|шаг|步骤|步驟|ステップ|手順|工程|단계)"
 _NUMBER = re.compile(
     rf"""(?:
         (?P<word>
             [\[【]?{STEP_WORD}\ ?\#?(?:{_NUMERAL}|{CIRCLED}|{"|".join(_WORDS)})(?![a-z\d])
-          | 第\ ?{_NUMERAL}\ ?步 | \d{{1,3}}단계
+          | 第\ ?{_NUMERAL}\ ?(?:步|(?=[\uff0c\uff1a、])) | その{_NUMERAL} | \d{{1,3}}단계
         )(?:\ ?[.:)\]】\u2013\u2014\uff0c\uff0e\uff1a、-])?
       | [(\[【\uff08]{_NUMERAL}[)\]】\uff09]
       | {CIRCLED}[.\uff0e、]? | \U0001f51f
-      | {_NUMERAL}[、)\uff09]
+      | {_NUMERAL}[、。)\uff09]
       | {_NUMERAL}(?:[.:\uff0e\uff1a](?!\d)|\ ?[\u2013\u2014-]\ (?!\d))  # not "1.5 cups"
       | \d\ufe0f?\u20e3
     )""",
@@ -26,6 +26,7 @@ _NUMBER = re.compile(
 _BULLET = re.compile(r"[-*+\u2013\u2014](?: |$)(?:\[[ xX]\] )?|[•◦▪●·‣☐✓✅・]")
 _EMOJI = re.compile(r"[\u2190-\u23ff\u25a0-\u2775\u2794-\u2bff\U0001f000-\U0001faff\ufe0f\u200d ]*")
 _SUB_ITEM = re.compile(r"\(?(?:[a-h]|i{1,3}|iv)[.)] |\d{1,2}(?:\.\d{1,2}\.? (?=[A-Z])|[a-h][.)] )")
+_DONE = re.compile(r"[-*+] \[[xX]\]|[^a-zA-Z]{0,8}~~|.*\((?:already )?(?:done|completed)\)\W{0,4}$")
 _EMPHASIS = re.compile(r"\*\*|__|`|(?<![\w*])\*(?=[^\s\d])|(?<=[^\s\d])\*(?![\w*])")
 
 
@@ -37,6 +38,7 @@ class Line:
     style: tuple[bool, bool]  # a heading, and the word "step": what sets a list's levels apart
     is_title: bool  # it announces what follows
     is_labelled: bool  # it begins in bold, as "**Whisk:** beat the eggs" does
+    is_done: bool  # ticked or struck through
     number: int  # 0 where it has none
     rank: int  # of a title: a heading's level, 7 in bold, and else 8
 
@@ -74,6 +76,7 @@ def read_line(line: str) -> Line:
         style=(level > 0, bool(number and number["word"])),
         is_title=is_title,
         is_labelled=raw.startswith("**"),
+        is_done=bool(_DONE.match(line.strip())),
         number=value_of(number[0]) if number else 0,
         rank=level or (7 if is_bold else 8),
     )

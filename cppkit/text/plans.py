@@ -1,5 +1,6 @@
 """Plans as text: the form that models are taught, and the forms that they really write."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
@@ -11,6 +12,7 @@ from cppkit.text.listed_plans import listed_steps
 from cppkit.text.thinking import answer_in, ends_in_thought
 
 MAX_CHARACTERS = 1000 * MAX_STEPS
+_LIST_OF_STRINGS = re.compile(r'\s*\{\s*"steps":\s*\[\s*"')
 
 
 def format_plan(steps: Sequence[str]) -> str:
@@ -32,7 +34,9 @@ def parse_plan(text: str) -> list[str]:
 
 
 def finished_steps(text: str) -> list[str]:
-    """The steps of a reply that is still being written, as far as its last complete line."""
+    """The steps of a reply that is still being written, as far as its last whole line or string."""
+    if _LIST_OF_STRINGS.match(text):  # as a provider writes a `PlanReply`, often on one line
+        return list(_parsed(text[: text.rfind('"') + 1]))
     return list(_parsed(text.rpartition("\n")[0]))
 
 

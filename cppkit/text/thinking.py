@@ -6,11 +6,12 @@ import re
 # own: <think>, [THINK], <seed:think>, <|begin_of_thought|>, <|START_THINKING|>.
 _MARKER = re.compile(
     r"""<[|/\w:-]{1,40}(?:\ \w+="[^"<>\n]{0,40}"){0,4}>|\[/?(?:[A-Z_ ]{4,30}|[a-z_]{4,30})\]
-    |\u25c1/?\w{1,20}\u25b7""",
+    |\[/?(?:Think|Thinking|Thoughts?|Reasoning|Answer)\](?!\()|\u25c1/?\w{1,20}\u25b7
+    |【/?(?:思考|推理|回答|答案)\w{0,2}】""",
     re.VERBOSE,
 )
-_THOUGHT = re.compile(r"think|thought|reason|analysis|reflect|scratch|inner", re.I)
-_ANSWER = re.compile(r"answer|final|response|solution|output|result|\b(?:plan|steps)\b", re.I)
+_THOUGHT = re.compile(r"think|thought|reason|analysis|reflect|scratch|inner|思考|推理", re.I)
+_ANSWER = re.compile(r"answer|final|response|solution|output|result|\b(?:plan|steps)\b|答", re.I)
 _CLOSING = re.compile(r"^.\|?/|(?<![a-z])(?:end|stop|suffix)(?![a-z])", re.I)
 # Formats whose markers have no such name, as <think> and </think>.
 _DIALECTS = {
@@ -26,7 +27,9 @@ _TOKEN = re.compile(
 _BOX = re.compile(
     r"<\|begin_of_box\|>(.*?)(?:<\|end_of_box\|>|\Z)|\$*\\boxed\{(.*)\}\$*", re.DOTALL
 )
-_BLOCK = re.compile(r"\A\s*<([\w:-]{1,30})>(.*?)</\1>", re.DOTALL)
+_BLOCK = re.compile(r"\A\s*[<\[]([\w:-]{1,30})[>\]](.*?)[<\[]/\1[>\]]", re.DOTALL)
+# As chat apps show a thought.
+_QUOTED = re.compile(r"\A[>*_ ]{0,4}(?:Thinking|Reasoning)[.…*_]{0,5}\n+(?:>.*(?:\n+|\Z))+")
 _ITEM_TAG = re.compile(r"<(li|step)\b[^<>]{0,40}>([^\n]*?)</\1>")
 _FIRST_ITEM = re.compile(r"^\W{0,8}(?:step )?\d{1,3}\W|^\s{0,8}[-*•{\[\u2460]", re.I | re.M)
 
@@ -38,6 +41,7 @@ _OF_THE_USER = re.compile(
 )
 _MUSING = re.compile(
     r"\b(?:let me(?! know)|let's (?:see|think|tackle|figure|look|analy[sz]e)|hmm+|wait, |okay, so"
+    r"|i'm trying to (?:figure|work out)"
     r"|(?:i|we) (?:need|have) to (?:figure|think|work out|list|determine|produce|give|answer|look)"
     r"|i (?:need to|should)|maybe i|(?:thinking|thought) process"
     r"|(?:analy[sz]e|look at|examine|understand) the (?:request|prompt|image|picture|photo|frame))"
@@ -85,6 +89,8 @@ def ends_in_thought(text: str, cut_off: bool = False) -> bool:
     answer, is_open, is_marked = _split(text)
     if is_marked:
         return (is_open or cut_off) and not _TOKEN.sub("", answer).strip()
+    if text.lstrip().startswith("{"):
+        return False
     item = _FIRST_ITEM.search(text)
     opening = text[: item.start() if item else None]
     if not cut_off:
@@ -98,6 +104,7 @@ def ends_in_thought(text: str, cut_off: bool = False) -> bool:
 def _split(text: str) -> tuple[str, bool, bool]:
     """The text outside thoughts, whether the last thought is open, and whether there is one."""
     text = _FENCED.sub(lambda found: f"<think>{found[1] and '</think>'}", text)
+    text = _QUOTED.sub("<think></think>", text)
     for pattern, tag in _DIALECTS.items():
         text = re.sub(pattern, f"\n{tag}", text, flags=re.MULTILINE)
     markers = list(_MARKER.finditer(text))
@@ -124,7 +131,8 @@ def _split(text: str) -> tuple[str, bool, bool]:
 
 def _opens_answer(text: str, marker: re.Match[str]) -> bool:
     """Some models go on to the answer's tag without closing their thought."""
-    return bool(re.search(r"(?i)answer|final", marker[0])) and _begins_line(text, marker)
+    is_apart = marker[0].startswith("<|") or _begins_line(text, marker)
+    return is_apart and bool(re.search(r"(?i)answer|final|答", marker[0]))
 
 
 def _begins_line(text: str, marker: re.Match[str]) -> bool:

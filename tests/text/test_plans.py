@@ -1,9 +1,21 @@
+import json
+from itertools import groupby
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from cppkit import MAX_STEPS, Monitor, watching
-from cppkit.text import announcer, cut_off_steps, finished_steps, format_plan, parse_plan, repeats
+from cppkit.text import (
+    PlanReply,
+    announcer,
+    cautions,
+    cut_off_steps,
+    finished_steps,
+    format_plan,
+    parse_plan,
+    repeats,
+)
 
 STEPS = ["Whisk 1.5 cups of milk", "Fry the bread"]
 A, B = STEPS
@@ -227,3 +239,21 @@ def test_each_step_is_announced_once():
         for end in range(len(reply) + 1):
             watch(reply[:end])
     assert shown == ["Mix", "Fry"]
+
+
+@pytest.mark.parametrize(
+    "markers",
+    ["㈠ ㈡", "1。 2。", "第一\uff0c 第二\uff0c", "その1 その2", "A. B.", "I. II.", "가. 나."],
+)
+def test_letters_and_ordinals_leave_the_text(markers):
+    first, second = markers.split()
+    assert parse_plan(f"Like so.\n{first} Wet it\n{second} Dry it") == ["Wet it", "Dry it"]
+
+
+def test_a_structured_plan_is_read_word_for_word_also_while_it_is_written():
+    steps = ["Let me see the tips", 'Say "cheese", [smile]', "Note: 1.5 m, not 2", "Café"]
+    reply = json.dumps(dict(PlanReply(steps=steps, warnings=['The "flash" is 100 °C.'])))
+    assert (parse_plan(reply), cautions(reply)) == (steps, ['The "flash" is 100 °C.'])
+    for read in (finished_steps, cut_off_steps):
+        found = [read(reply[:end]) for end in range(len(reply) + 1)]
+        assert [steps[:n] for n in range(5)] == [each for each, _ in groupby(found)]
