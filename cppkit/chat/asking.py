@@ -1,12 +1,12 @@
 """Asking a chat model until its reply has the form that was asked for."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from cppkit.chat.cache import FollowUp
+from cppkit.chat.cache import CachedChat, FollowUp
 from cppkit.chat.hooks import complete
 from cppkit.protocols import ChatModel
 from cppkit.records.base import Failure
@@ -32,16 +32,24 @@ def ask(
     """
     results: list[Any] = list(requests)
     pending = {at: each for at, each in enumerate(requests) if isinstance(each, ChatRequest)}
+    model = chat.model_name if isinstance(chat, CachedChat) else ""
+
+    @cache  # so a reply is read as it arrives, while other calls are in flight, and not again
+    def read(index: int, reply: Reply) -> T | Failure:
+        return _parsed(parse, index, reply)
+
+    def accept(index: int, text: str) -> bool:
+        reply = Reply(text=without_thinking(text).strip(), model=model)
+        return not isinstance(read(index, reply), Failure)
+
     for left in reversed(range(attempts)):
         batch = [
-            request.model_copy(
-                update={"accept": partial(_parses, parse, index), "will_retry": left > 0}
-            )
+            request.model_copy(update={"accept": partial(accept, index), "will_retry": left > 0})
             for index, request in pending.items()
         ]
         for index, reply in zip(list(pending), complete(chat, batch), strict=True):
             request = pending.pop(index)
-            results[index] = result = _parsed(parse, index, reply)
+            results[index] = result = reply if isinstance(reply, Failure) else read(index, reply)
             if isinstance(result, Failure) and is_worth_asking_again(result):
                 pending[index] = _follow_up(request, result)
     return results
@@ -51,9 +59,7 @@ def is_worth_asking_again(failure: Failure) -> bool:
     return failure.kind in _WORTH_ASKING_AGAIN and not isinstance(failure, BlockedPrompt)
 
 
-def _parsed(parse: Callable[[int, Reply], T], index: int, reply: Reply | Failure) -> T | Failure:
-    if isinstance(reply, Failure):
-        return reply
+def _parsed(parse: Callable[[int, Reply], T], index: int, reply: Reply) -> T | Failure:
     try:
         return parse(index, reply)
     except ValidationError as error:
@@ -62,12 +68,6 @@ def _parsed(parse: Callable[[int, Reply], T], index: int, reply: Reply | Failure
     except ValueError as error:
         why = str(error)
     return Failure(kind="unreadable", message=why, partial=reply.text)
-
-
-def _parses(parse: Callable[[int, Reply], object], index: int, text: str) -> bool:
-    return not isinstance(
-        _parsed(parse, index, Reply(text=without_thinking(text).strip(), model="")), Failure
-    )
 
 
 def _follow_up(last: ChatRequest, failure: Failure) -> FollowUp:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from typing import Any
 
 from cppkit.text.thinking import without_thinking
@@ -36,8 +37,16 @@ def find_json(text: str) -> Any:
 
 def ends_json(text: str) -> bool:
     """A `stop` hook for a reply that was prefilled with the start of a JSON value."""
+    text = text.lstrip()
+    if text.startswith(("{", "[")):  # the answer can change only at a closing bracket
+        text = text[: max(text.rfind("}"), text.rfind("]")) + 1]
+    return _begins_with_json(text)
+
+
+@lru_cache(maxsize=64)
+def _begins_with_json(text: str) -> bool:
     try:
-        _DECODER.raw_decode(text.lstrip())
+        _DECODER.raw_decode(text)
     except (ValueError, RecursionError):
         return False
     return True
