@@ -152,6 +152,7 @@ class Loopback(ThreadingHTTPServer):
         self.file_states = ["PROCESSING", "ACTIVE"]  # what polls of an upload get in turn
         # What looks at a batch get in turn. "over" is completed, or expired if a row has.
         self.batch_states = ["in_progress", "over"]
+        self.queue_limit = None  # rows, where OpenAI counts tokens
         self.batches = []
         self.looks = 0
         self.calls = []
@@ -252,6 +253,8 @@ class _Handler(BaseHTTPRequestHandler):
         upload = self.server.uploads[number]
         if re.search("/content|:download", self.path):
             return self._send(Raw(200, upload.data.decode()))
+        if upload.deleted:
+            return self._send(Raw(403, {"error": {"code": 403, "message": "It may not exist."}}))
         upload.polls += 1
         state = _in_turn(self.server.file_states, upload.polls)
         return self._send(Raw(200, self._file(number, state)))
@@ -295,7 +298,9 @@ class _Handler(BaseHTTPRequestHandler):
         state = _in_turn(self.server.batch_states, self.server.looks)
         if isinstance(state, Raw):
             return state
-        if batch.state == "in_progress" and state == "over":
+        if len(batch.rows) > (self.server.queue_limit or len(batch.rows)):
+            batch.state, batch.error = "failed", "Enqueued token limit reached."
+        elif batch.state == "in_progress" and state == "over":
             self._work_through(number, batch)
         elif batch.state == "in_progress":
             batch.state, _, batch.error = state.partition(": ")
@@ -342,7 +347,8 @@ class _Handler(BaseHTTPRequestHandler):
             return Raw(200, {"name": f"batches/{number}", "metadata": metadata, "error": error})
         fixed = {"object": "batch", "endpoint": "/v1/chat/completions", "completion_window": "24h"}
         files = {"input_file_id": "0", "output_file_id": output, "error_file_id": errors}
-        said = {"data": [{"message": batch.error}]} if batch.error else None
+        code = "token_limit_exceeded" if "Enqueued" in batch.error else "invalid"
+        said = {"data": [{"code": code, "message": batch.error}]} if batch.error else None
         state = {"id": str(number), "created_at": 1, "status": batch.state, "errors": said}
         return Raw(200, fixed | files | state)
 

@@ -33,6 +33,9 @@ class ChatRequest(Record):
     temperature: float = 0.0
     # Enforced by models that can, so the prompt must ask for the same form in words.
     response_schema: type[BaseModel] | None = None
+    # A form that the asker reads as well as the one in the prompt. A model that is sure to enforce
+    # it does so. Either reply answers the request, so the cache does not tell them apart.
+    preferred_schema: type[BaseModel] | None = Field(default=None, exclude=True)
     # A model that `takes_prefill` goes on from this text, and its reply begins with it.
     prefill: str = ""
 

@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 
 # Workers idle while a batch waits for its last call, so a batch holds many calls for each.
 _CALLS_A_WORKER = 32
-# litellm spends some 20 ms of CPU on a call. Workers that start together stay in step, and each
-# waits for all the others' turns at the interpreter. So they start apart, within one second.
-_START_GAP = 0.02
+# Workers that start together stay in step, and each waits for all the others' turns at the
+# interpreter. So they start apart by about a call's CPU time, and all within one second.
+_START_GAP, _SHORTCUT_START_GAP = 0.02, 0.008
 
 
 class LiteLLMChat(Settings, CachedChat):
@@ -78,7 +78,8 @@ class LiteLLMChat(Settings, CachedChat):
                 raise
 
         workers = min(self.concurrency, len(requests))
-        pauses = iter([place * min(_START_GAP, 1 / workers) for place in range(workers)])
+        gap = _SHORTCUT_START_GAP if self._profile.provider == "openai" else _START_GAP
+        pauses = iter([place * min(gap, 1 / workers) for place in range(workers)])
         # After a fault, `map` waits for the calls in flight, so that they are cached and charged.
         # Ctrl-C does not wait, since this pool's threads are daemons, unlike an executor's.
         try:

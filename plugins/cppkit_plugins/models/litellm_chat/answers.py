@@ -62,7 +62,7 @@ class Answer:
         # litellm's own figure allows for cached prompts and for sound, but not for our `price`.
         litellms = getattr(self._bill, "_hidden_params", {}).get("response_cost")
         billed = None if self._profile.settings.price else litellms
-        cost = billed or self._profile.cost(sent, written, self._batch)
+        cost = billed or self._profile.cost(sent, written, self._batch, self._bill.usage)
         return Usage(calls=1, input_tokens=sent, output_tokens=written, cost=cost)
 
     def reply(self) -> Reply | Failure:

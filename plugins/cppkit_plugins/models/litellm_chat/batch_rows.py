@@ -2,6 +2,7 @@
 
 import json
 import re
+from copy import deepcopy
 from typing import Any
 
 from cppkit import ChatRequest
@@ -23,7 +24,7 @@ class RowError(Exception):
 
 
 def row_of(key: str, request: ChatRequest, messages: list[Any], profile: Profile) -> bytes:
-    parameters = profile.parameters(request)
+    parameters = deepcopy(profile.parameters(request))
     parameters.pop("service_tier", None)
     if profile.provider == "gemini":
         # Gemini takes OpenAI's rows too, but they cannot hold a video.

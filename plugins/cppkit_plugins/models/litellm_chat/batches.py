@@ -29,6 +29,7 @@ from cppkit_plugins.models.litellm_chat.library import litellm
 from cppkit_plugins.models.litellm_chat.profile import Profile
 
 FILE_BYTES = 100 * 10**6  # half of OpenAI's limit; a file is held in memory
+VIDEO_BYTES = 10 * 10**9  # half of what Gemini stores for a project
 FIRST_PAUSE, LONGEST_PAUSE = 1.0, 60.0  # seconds between looks at a batch
 RESENDS = 2  # at most, of a request that failed, since each can take a day
 DOWNLOAD_SECONDS = 3600
@@ -53,6 +54,7 @@ class Batches:
         self._api = files_api(self._settings, client.key)
         self._waiting: dict[str, tuple[int, ChatRequest]] = {}
         self._tries: Counter[str] = Counter()
+        self._size = self._settings.batch_size
 
     def answer(
         self, requests: dict[int, ChatRequest], deliver: Callable[[int, Reply | Failure], None]
@@ -73,9 +75,7 @@ class Batches:
                     # What is out is not yet charged, so under a budget nothing is added to it.
                     if not (batches and meter().left < math.inf):
                         unsent = [key for key in self._waiting if key not in sent]
-                        batches += self._send(
-                            unsent[: max(self._settings.batch_size - len(sent), 0)]
-                        )
+                        batches += self._send(unsent[: max(self._size - len(sent), 0)])
                     for batch in batches:
                         self._collect(batch)
             except Fault as fault:
@@ -102,21 +102,27 @@ class Batches:
             file.unlink(missing_ok=True)
 
     def _send(self, keys: list[str]) -> list[Sent]:
-        batches, rows, uploads = [], bytearray(), {}
-        for key, row, videos in self._rows(keys):
-            if rows and len(rows) + len(row) > FILE_BYTES:
-                batches.append(self._create(bytes(rows), uploads))
-                rows, uploads = bytearray(), {}
-            rows += row
-            uploads[key] = videos
-        return [*batches, self._create(bytes(rows), uploads)] if rows else batches
+        batches, rows = [], bytearray()
+        uploads: dict[str, dict[Path, str]] = {}  # those that are in no batch yet
+        try:
+            for key, row, videos in self._rows(keys):
+                uploads[key] = videos
+                if rows and len(rows) + len(row) > FILE_BYTES:
+                    earlier = {each: uploads[each] for each in uploads if each != key}
+                    batches.append(self._create(bytes(rows), earlier))
+                    rows, uploads = bytearray(), {key: videos}
+                rows += row
+            return [*batches, self._create(bytes(rows), uploads)] if rows else batches
+        except (Fault, CppkitError):
+            delete([file for videos in uploads.values() for file in videos.values()], self._api)
+            raise
 
     def _rows(self, keys: list[str]) -> Iterator[tuple[str, bytes, dict[Path, str]]]:
-        """As many as the budget allows. Media that cannot be sent fail here."""
+        """As many as the budget and the room for videos allow. Unsendable media fail here."""
         meter().check()
-        budget = meter().left
+        budget, room = meter().left, VIDEO_BYTES
         for key in keys:
-            if budget <= 0:
+            if budget <= 0 or room <= 0:
                 return
             request = self._waiting[key][1]
             content = self._client.content(request, threading.Event())
@@ -131,15 +137,12 @@ class Batches:
                 continue
             if budget < math.inf:
                 budget -= estimate(self._profile, request).cost or 0
+            room -= sum(path.stat().st_size for path in content.uploads)
             yield key, row, content.uploads
 
     def _create(self, rows: bytes, uploads: dict[str, dict[Path, str]]) -> Sent:
-        files = [file for videos in uploads.values() for file in videos.values()]
+        file = self._call(upload, ("batch.jsonl", rows, "application/jsonl"), "batch", self._api)
         try:
-            file = self._call(
-                upload, ("batch.jsonl", rows, "application/jsonl"), "batch", self._api
-            )
-            files.append(file)
             # Only once: a call that seemed to fail may have made a batch, which is billed.
             with as_faults(self._client.key), deadline(self._settings.timeout):
                 made = litellm.create_batch(
@@ -150,7 +153,7 @@ class Batches:
                     **self._api,
                 )
         except Fault:
-            delete(files, self._api)
+            delete([file], self._api)
             raise
         self._note(batch := Sent(id=made.id, file=file, uploads=uploads))
         return batch
@@ -186,13 +189,15 @@ class Batches:
 
     def _check_end(self, state: Any, keys: list[str]) -> None:
         """A batch that served nothing is sent again if it ran out of time, but not for ever."""
+        errors = (state.errors and state.errors.data) or []
+        # OpenAI tells how many tokens an account may queue only by failing a larger batch.
+        if len(keys) > 1 and any(error.code == "token_limit_exceeded" for error in errors):
+            self._size = min(self._size, len(keys) // 2)
+            return
         self._tries.update(keys)
         is_spent = any(self._tries[key] > min(self._settings.retries, RESENDS) for key in keys)
         if state.status in ("failed", "cancelled") or is_spent:
-            errors = (state.errors and state.errors.data) or []
-            said = (
-                self._client.key.hide(errors[0].message or "") if errors else "no reason is given"
-            )
+            said = self._client.key.hide((errors and errors[0].message) or "no reason is given")
             raise CppkitError(
                 f"The batch {state.id} ended as {state.status}: {said.rstrip('.')}.",
                 f"If it was too large, lower `batch_size`. Then {AGAIN}",

@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Generator
 from contextlib import closing, suppress
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from cppkit_plugins.models.litellm_chat.keys import Key
 from cppkit_plugins.models.litellm_chat.library import litellm
 from cppkit_plugins.models.litellm_chat.outages import Breaker, Stopped
 from cppkit_plugins.models.litellm_chat.profile import Profile
+from cppkit_plugins.models.litellm_chat.shortcut import Shortcut
 
 BACKOFF = wait_random_exponential(multiplier=1, min=0.25, max=30)
 FIRST_CONTACT_TRIES = 3  # an address that has never answered is likelier wrong than down
@@ -37,6 +39,7 @@ class Client:
         self._model = profile.settings.model
         self.key = Key(profile.settings, profile.provider)
         self._context = OllamaContext(profile)
+        self._shortcut = Shortcut(profile, self.key)
         self.breaker = Breaker(self._probe, self.error)
         self._lock = threading.Lock()
         self._answered = 0
@@ -183,7 +186,9 @@ class Client:
         parameters = self._profile.parameters(request)
         try:
             with as_faults(self.key, request):
-                response = litellm.completion(
+                response = None if streamed else self._shortcut.call(messages, parameters)
+                learn = None if streamed else self._shortcut.learner(messages, parameters)
+                response = response or litellm.completion(
                     model=self._profile.route,
                     messages=messages,
                     api_base=self._settings.api_base,
@@ -192,7 +197,8 @@ class Client:
                     # litellm's own retries ignore a server's delay, and repeat a bad key.
                     num_retries=0,
                     max_retries=0,
-                    **parameters,
+                    logger_fn=learn,
+                    **deepcopy(parameters),  # litellm edits a schema in place
                     **self._context.parameters(request),
                     **(_STREAM if streamed else {}),
                 )

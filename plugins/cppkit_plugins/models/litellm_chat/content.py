@@ -70,7 +70,7 @@ class Content:
     def _file(self, path: Path) -> dict[str, Any]:
         kind = mimetypes.guess_type(path)[0] or ""
         kind = kind if kind.startswith("video/") else "video/mp4"
-        if path not in self.uploads:
+        if path not in self.uploads or self._has_expired(path):
             with _uploading:
                 data = _read(path)
                 if len(data) <= INLINE_BYTES:
@@ -80,8 +80,18 @@ class Content:
                 name = f"video{path.suffix}"
                 self.uploads[path] = upload((name, data, kind), "user_data", self._files_api)
                 del data
-        self._await_processing(path)
+            self._await_processing(path)
         return {"file_id": self.uploads[path], "format": kind}
+
+    def _has_expired(self, path: Path) -> bool:
+        """Gemini keeps a file for two days, and a batch can wait for as long."""
+        try:
+            self._await_processing(path)
+        except Exception as error:
+            if getattr(error, "status_code", None) in (403, 404):
+                return True
+            raise
+        return False
 
     def _await_processing(self, path: Path) -> None:
         latest, pause = time.monotonic() + PROCESSING_SECONDS, 0.25

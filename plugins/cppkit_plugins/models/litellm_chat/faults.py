@@ -66,10 +66,14 @@ class Fault(Exception):
     def __init__(self, error: Exception, key: Key, request: ChatRequest | None = None) -> None:
         error = getattr(error, "original_exception", None) or error  # a stream wraps its errors
         text = key.hide(" ".join(f"{each} {getattr(each, 'body', '')}" for each in _chain(error)))
-        self.said = _TORN if _torn(error) else _gist(key.hide(str(error)))
+        # Of an error in a response whose status is 200, litellm keeps the words in its first cause.
+        said = (str(error), *(getattr(each, "message", "") for each in _chain(error)))
+        gist = next(filter(None, (_gist(key.hide(str(each))) for each in said)), "no reason given")
+        self.said = _TORN if _torn(error) else gist
         # litellm makes up a status for a connection that broke.
         kinds = {kind.__name__ for each in _chain(error) for kind in type(each).__mro__}
-        self.status: int = 0 if "TransportError" in kinds else getattr(error, "status_code", 500)
+        status = str(0 if "TransportError" in kinds else getattr(error, "status_code", ""))
+        self.status = int(status) if status.isdecimal() else 500  # it may be an error's name
         if "TimeoutException" in kinds:
             self.said = "there was no whole reply within `timeout`"
         self.delay = _delay(error, text)

@@ -1,7 +1,6 @@
 """What litellm's bundled table says of a model: its parameters, its price and its end date."""
 
 import re
-from copy import deepcopy
 from datetime import date
 from functools import lru_cache
 from typing import Any
@@ -36,7 +35,9 @@ class Profile:
         self._fixed = self._fixed_parameters()
         # What the model does not take. The client adds what a server turns down.
         self.refused = set() if self._takes(**self._fixed, temperature=0) else {"temperature"}
-        if self._row and not self._row.get("supports_response_schema"):
+        if self._row and not (
+            self._row.get("supports_response_schema") or settings.structured_plans
+        ):
             self.refused.add("response_format")
 
     @property
@@ -55,17 +56,25 @@ class Profile:
     def parameters(self, request: ChatRequest) -> dict[str, Any]:
         limit = request.max_tokens + self.thinking_tokens
         limit = min(limit, self._row.get("max_output_tokens") or limit)
-        schema = request.response_schema
+        # A server that litellm does not list may take a schema and then ignore or garble it.
+        chosen = self.settings.structured_plans
+        prefers = self.is_listed if chosen is None else chosen
+        schema = request.response_schema or (request.preferred_schema if prefers else None)
         wanted = {
             "temperature": request.temperature,
-            "response_format": schema and deepcopy(_response_format(schema)),
+            "response_format": schema and _response_format(schema),
             "max_completion_tokens" if "max_tokens" in self.refused else "max_tokens": limit,
         }
         sent = {name: value for name, value in wanted.items() if name not in self.refused}
         return self._fixed | {name: value for name, value in sent.items() if value is not None}
 
-    def cost(self, input_tokens: int, output_tokens: int, batch: bool = False) -> float | None:
-        """Dollars at the list price, or None where that is unknown."""
+    def cost(
+        self, input_tokens: int, output_tokens: int, batch: bool = False, stated: Any = None
+    ) -> float | None:
+        """Dollars at the list price, or None where that is unknown.
+
+        `stated` is a response's usage, which tells how much of the prompt the provider had cached.
+        """
         share = BATCH_SHARE if batch else 1
         if price := self.settings.price:
             return share * (input_tokens * price.input + output_tokens * price.output) / 1e6
@@ -76,6 +85,7 @@ class Profile:
             custom_llm_provider=self._family,
             prompt_tokens=input_tokens,
             completion_tokens=output_tokens,
+            usage_object=None if batch else stated,
             service_tier=None if batch else self.settings.service_tier,
         )
         return share * float(sum(costs))

@@ -36,6 +36,8 @@ class Settings(Component):
     """`flex` is slower and costs half, where the model has it."""
     reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh"] | None = None
     """How long the model thinks first. Unset means `none` for a model that allows it."""
+    structured_plans: bool | None = None
+    """Have the provider enforce JSON for a plan. Unset means where litellm lists that it can."""
     thinking_tokens: Runtime[int | None] = Field(default=None, ge=0)
     """Room to think, on top of a reply's limit. Unset is 16,384 for a model known to think."""
     batch: Runtime[bool] = False

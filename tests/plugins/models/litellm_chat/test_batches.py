@@ -1,7 +1,8 @@
 import pytest
+from PIL import Image
 
 import cppkit
-from cppkit import Clip, CppkitError, InputError, Meter, Monitor, watching
+from cppkit import Clip, CppkitError, InputError, Meter, Monitor, Picture, watching
 from cppkit.chat import ask
 from cppkit.files import cache_dir
 from cppkit_plugins.models.litellm_chat import batches
@@ -130,6 +131,53 @@ def test_a_video_is_uploaded_once_for_all_its_batches(server, tmp_path, monkeypa
     three, lost = ask(chat(server.gemini(batch=True)), asked, lambda _, reply: int(reply.text))
     assert (three, lost.kind) == (3, "media")
     assert [upload.data for upload in server.uploads].count(b"film") == 1 and is_tidy(server)
+
+
+@pytest.fixture
+def films(tmp_path, monkeypatch, server):
+    monkeypatch.setattr("cppkit_plugins.models.litellm_chat.content.INLINE_BYTES", 1)
+    server.file_states = ["ACTIVE"]
+    for name in "abc":
+        (tmp_path / f"{name}.mp4").write_text(f"film {name}")
+    return [request(Clip(path=tmp_path / f"{name}.mp4")) for name in "abc"]
+
+
+def test_a_video_that_expired_with_its_batch_is_uploaded_again(server, films):
+    def answer(call):
+        server.uploads[0].deleted = True
+        return "Hello" if call.batch else Fault.EXPIRED
+
+    server.answer = answer
+    assert chat(server.gemini(batch=True)).complete(films[:1])[0].text == "Hello"
+    assert [upload.data for upload in server.uploads].count(b"film a") == 2 and is_tidy(server)
+
+
+def test_videos_wait_their_turn_for_room_at_the_provider(server, films, monkeypatch):
+    monkeypatch.setattr(batches, "VIDEO_BYTES", len("film a") + 1)
+    chat(server.gemini(batch=True)).complete(films)
+    assert [len(batch.rows) for batch in server.batches] == [2, 1]
+
+
+def test_a_batch_that_cannot_be_made_leaves_no_uploads(server, films, monkeypatch):
+    monkeypatch.setattr("tests.loopback._Handler._new_batch", lambda *_: Raw(400, {"error": {}}))
+    monkeypatch.setattr(batches, "FILE_BYTES", 1)
+    with pytest.raises(CppkitError, match="batch API"):
+        chat(server.gemini(batch=True)).complete(films)
+    assert len(server.uploads) == 3 and is_tidy(server)
+
+
+def test_a_picture_arrives_whole_in_a_batch(server, spec, tmp_path):
+    Image.effect_noise((300, 300), 64).save(tmp_path / "frame.png")
+    for batch, text in [(False, "a"), (True, "b")]:
+        chat(spec(batch=batch)).complete([request(Picture(path=tmp_path / "frame.png"), text)])
+    direct, batched = server.calls
+    assert batched.batch == 0 and batched.pictures == direct.pictures != []
+
+
+def test_batches_shrink_to_what_the_account_may_queue(server):
+    server.queue_limit = 2
+    assert [each.text for each in chat(server.openai(batch=True)).complete(numbered(5))]
+    assert [len(batch.rows) for batch in server.batches] == [5, 2, 2, 1] and is_tidy(server)
 
 
 def test_a_reply_that_someone_watches_is_not_batched(server):

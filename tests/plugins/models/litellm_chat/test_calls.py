@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from cppkit import InputError, Picture, Reply, watching
 from cppkit.chat import ask
+from cppkit.text import PlanReply
 from tests.loopback import Fault, Raw, Stream
 from tests.plugins.models.litellm_chat.talking import Listener, chat, numbered, request
 
@@ -92,6 +93,24 @@ def test_a_model_gets_only_parameters_that_it_takes(server, model, options, sent
     chat(server.openai(model, **options)).complete([request()])
     body = server.calls[0].body
     assert {name: body[name] for name in body.keys() & {"temperature", "reasoning_effort"}} == sent
+
+
+@pytest.mark.parametrize(
+    ("model", "chosen", "is_enforced"),
+    [
+        ("gpt-6-luna", None, True),
+        ("gpt-6-luna", False, False),
+        ("mine", None, False),
+        ("mine", True, True),
+    ],
+)
+def test_a_preferred_schema_goes_to_a_model_that_is_sure_to_enforce_it(
+    server, model, chosen, is_enforced
+):
+    model = chat(server.openai(model, structured_plans=chosen))
+    model.complete([request(preferred_schema=PlanReply)])
+    model.complete([request()])  # either reply answers the request
+    assert ["response_format" in call.body for call in server.calls] == [is_enforced]
 
 
 def test_thinking_does_not_eat_the_token_limit(server):

@@ -4,7 +4,9 @@ import threading
 import pytest
 from PIL import Image
 
+import cppkit
 from cppkit import Clip, CppkitError, Failure, Picture
+from tests import labelling
 from tests.loopback import Fault, Raw
 from tests.plugins.models.litellm_chat.talking import chat, numbered, request
 
@@ -49,6 +51,12 @@ def test_a_dead_account_costs_one_round_whatever_its_words(server, videos, statu
     assert [len(call.videos) for call in server.calls] == [1] * ROUND + [0] * probes
 
 
+def test_an_error_under_status_200_keeps_its_words(server):
+    server.answer = Raw(200, {"error": {"code": "upstream", "message": "No provider is free"}})
+    for failure in chat(server.openai(retries=0, concurrency=1)).complete(numbered(2)):
+        assert failure.message.endswith(": No provider is free.")
+
+
 def test_an_account_that_dies_on_the_way_stops_the_run_and_loses_nothing(server, spec):
     server.answer = ["Hello"] * 5 + [refusal(400, "Out of tokens")]
     with pytest.raises(CppkitError, match=r"3 calls in a row .*: Out of tokens"):
@@ -85,3 +93,17 @@ def test_hopeless_items_fail_alone_also_where_they_are_all_that_is_left(server, 
     for _ in ("run", "rerun"):
         results = chat(server.openai(retries=0, concurrency=2)).complete(numbered(24))
         assert [isinstance(each, Failure) for each in results] == [True] * 20 + [False] * 4
+
+
+def test_a_run_with_one_hopeless_item_in_a_hundred_finishes_and_so_does_its_rerun(server, tmp_path):
+    def answer(call):
+        is_hopeless = all(keyword in call.text for keyword in labelling.keywords_of("v7"))
+        return Fault.SERVER_ERROR if is_hopeless else labelling.answer(call)
+
+    server.answer = answer
+    root = labelling.write_crosstask(tmp_path / "data", videos=12)
+    pipeline = labelling.write_pipeline(tmp_path, root, server, concurrency=4)
+    for _ in ("run", "rerun"):
+        cppkit.run(pipeline, until="label")
+        assert len((tmp_path / "run/labels.jsonl").read_text().splitlines()) == 12 * 7 - 1
+        assert len((tmp_path / "run/failures.jsonl").read_text().splitlines()) == 1
