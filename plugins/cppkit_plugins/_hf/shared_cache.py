@@ -18,18 +18,18 @@ class SharedCache(DynamicCache):  # type: ignore[misc]
         self._capacity = capacity
         self._buffers: dict[int, list[torch.Tensor]] = {}  # keys and values, by layer
         self._new: slice | torch.Tensor = slice(0, 0)
-        self._visible: slice | torch.Tensor = slice(0, 0)
+        self.visible: slice | torch.Tensor = slice(0, 0)
 
     def expect(self, count: int, visible: slice | torch.Tensor) -> None:
         """The next forward pass fills `count` slots, and attends over the `visible` ones."""
-        self._new, self._visible = slice(self.used, self.used + count), visible
+        self._new, self.visible = slice(self.used, self.used + count), visible
         if self.used + count > self._capacity:
             self._grow((self.used + count) * 5 // 4)
         self.used += count
 
     def fix(self, slots: torch.Tensor, width: int) -> None:
         """For a CUDA graph: each pass fills whichever `slots` then holds, and attends over all."""
-        self._new, self._visible = slots, slice(0, width)
+        self._new, self.visible = slots, slice(0, width)
         if width > self._capacity:
             self._grow(width)
         for buffers in self._buffers.values():
@@ -47,7 +47,13 @@ class SharedCache(DynamicCache):  # type: ignore[misc]
                 buffer[:, :, self._new] = states
             else:
                 buffer.index_copy_(2, self._new, states)
-        return buffers[0][:, :, self._visible], buffers[1][:, :, self._visible]
+        return buffers[0][:, :, self.visible], buffers[1][:, :, self.visible]
+
+    def buffers(self, layers: int, heads: int, width: int) -> list[torch.Tensor]:
+        """Each layer's keys and values, whole, for an engine that fills the slots itself."""
+        for layer in range(len(self._buffers), layers):
+            self._buffers[layer] = [torch.empty(1, heads, self._capacity, width) for _ in range(2)]
+        return [buffer for pair in self._buffers.values() for buffer in pair]
 
     def extract(self, slots: list[int], capacity: int = 0) -> "SharedCache":
         """A new cache that begins with a copy of these slots."""

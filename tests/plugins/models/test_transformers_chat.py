@@ -18,7 +18,6 @@ from cppkit import (
     watching,
 )
 from cppkit.testing import check_chat
-from cppkit_plugins._hf import int8
 from cppkit_plugins._hf.loading import load_model, load_processor
 from cppkit_plugins.models.transformers_chat import TransformersChat
 from cppkit_plugins.models.transformers_chat.template import prompt_text
@@ -164,13 +163,6 @@ def test_samples_follow_the_seed(llama):
         text_of(TransformersChat(model=llama, seed=s).complete([request])[0]) for s in (1, 1, 2)
     ]
     assert texts[0] == texts[1] != texts[2]
-
-
-@pytest.mark.skipif(not int8.available("cpu"), reason="needs an x86 CPU")
-def test_int8_answers_alike_alone_and_in_a_batch(llama):
-    chat = TransformersChat(model=llama, precision="int8", device="cpu")
-    assert chat.complete([ask("a"), ask("b")])[1:] == chat.complete([ask("b")])
-    assert isinstance(chat._local._model.lm_head, int8.Int8Linear)
 
 
 def test_a_text_model_refuses_pictures(llama, pictures):

@@ -11,7 +11,6 @@ from jinja2 import TemplateError
 
 from cppkit import ChatRequest, Failure, InputError, Picture, digest, monitor
 from cppkit.media import open_image
-from cppkit_plugins._hf import int8
 from cppkit_plugins._hf.decoding import Completion, Decoder, Prompt, can_decode
 from cppkit_plugins._hf.generating import generate
 from cppkit_plugins._hf.hub import pick_device, quiet
@@ -24,6 +23,8 @@ from cppkit_plugins._hf.loading import (
 )
 from cppkit_plugins._hf.memory import explaining_memory
 from cppkit_plugins._hf.vision import Vision, splits, use_one_tile
+from cppkit_plugins.models.transformers_chat.engine.conversion import can_convert, open_converted
+from cppkit_plugins.models.transformers_chat.engine.decoder import EngineDecoder
 from cppkit_plugins.models.transformers_chat.template import prompt_text
 
 T = TypeVar("T")
@@ -66,26 +67,29 @@ class LocalModel:
         shares = can_decode(config) and (splits(config) or not self._sees)
         device = pick_device(device)
         load = partial(load_model, model, device, remote_code=remote_code)
-        in_int8 = self._in_int8(precision, config, shares and int8.available(device))
+        is_wide = config.get_text_config().hidden_size >= INT8_WIDTH
+        wants_int8 = precision == "int8" or (precision == "auto" and is_wide)
+        stored = load("stored") if wants_int8 and shares and device == "cpu" else None
+        in_int8 = stored is not None and can_convert(stored)
+        if precision == "int8" and not in_int8:
+            raise InputError(
+                f"The model {model} cannot run in int8 here.",
+                "That takes a CPU and a Llama-like model. Set precision to auto.",
+            )
         used = "int8" if in_int8 else str(pick_dtype(precision, device)).removeprefix("torch.")
         monitor().notice(f"Loading {model} ({device}, {used}).")
+        self._decoder: Decoder | None = None
         with explaining_memory("Choose a smaller model, or a lower precision."):
-            self._model = int8.quantized(partial(load, "stored")) if in_int8 else load(precision)
-        self._decoder = Decoder(self._model, self._tokenizer, batch_size) if shares else None
+            self._model: Any = stored if in_int8 else load(precision)
+            if in_int8:
+                session = open_converted(model, partial(load, "stored"))
+                self._decoder = EngineDecoder(self._model, session, self._tokenizer, batch_size)
+            elif shares:
+                self._decoder = Decoder(self._model, self._tokenizer, batch_size)
         self._vision = None
         if shares and self._sees:
             self._vision = Vision(self._model, self._processor, cache_gb=0)  # replies are cached
         self._seen: dict[str, tuple[list[int], torch.Tensor]] = {}
-
-    def _in_int8(self, precision: str, config: Any, possible: bool) -> bool:
-        if precision == "int8" and not possible:
-            raise InputError(
-                f"The model {self._name} cannot run in int8 here.",
-                "That takes an x86 CPU and a Llama-like model. Set precision to auto.",
-            )
-        if precision == "auto":
-            return possible and bool(config.get_text_config().hidden_size >= INT8_WIDTH)
-        return precision == "int8"
 
     def answer(self, requests: Sequence[ChatRequest]) -> Iterator[tuple[int, Completion | Failure]]:
         """Each request's index and reply, in the order in which they finish."""

@@ -1,0 +1,62 @@
+"""The shared-prefix decoder, with ONNX Runtime in the place of the language model."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from cppkit_plugins._hf.decoding import Decoder, additive_mask
+from cppkit_plugins._hf.shared_cache import SharedCache
+
+
+class EngineDecoder(Decoder):
+    """`model` is mapped from disk. Only its embeddings and its vision side are ever read."""
+
+    def __init__(self, model: Any, session: Any, tokenizer: Any, batch_size: int) -> None:
+        language = {*model.get_decoder().modules(), model.get_output_embeddings()}
+        for module in set(model.modules()) - language:
+            for name, weight in module.named_parameters(recurse=False):
+                setattr(module, name, nn.Parameter(weight.float(), requires_grad=False))
+        super().__init__(model, tokenizer, batch_size)
+        self._session = session
+        self._language = model.get_decoder()
+        attention = self._language.layers[0].self_attn
+        self._head = attention.head_dim
+        self._heads = attention.k_proj.out_features // self._head
+
+    def _embed(self, ids: list[int]) -> torch.Tensor:
+        return super()._embed(ids).float()
+
+    def _forward(
+        self,
+        cache: SharedCache,
+        inputs: torch.Tensor,
+        positions: torch.Tensor,
+        mask: torch.Tensor | None,
+        keep: torch.Tensor | int = 0,
+    ) -> torch.Tensor:
+        # The engine attends over every slot in use, and hides later tokens by itself.
+        visible = torch.zeros(len(inputs), cache.used, dtype=torch.bool)
+        visible[:, cache.visible] = True if mask is None else mask
+        cos, sin = self._language.rotary_emb(inputs, positions[None])
+        given = {
+            "inputs": inputs[None],
+            "cos": cos[..., : self._head // 2],
+            "sin": sin[..., : self._head // 2],
+            "mask": additive_mask(visible, torch.float32),
+            "used": torch.tensor([cache.used], dtype=torch.int32),
+            "keep": torch.arange(len(inputs))[-keep:] if isinstance(keep, int) else keep,
+        }
+        arrays = {name: tensor.contiguous().numpy() for name, tensor in given.items()}
+        binding = self._session.io_binding()
+        for name, array in arrays.items():
+            binding.bind_cpu_input(name, array)
+        binding.bind_output("logits")
+        buffers = cache.buffers(len(self._language.layers), self._heads, self._head)
+        for index, buffer in enumerate(buffers):  # the same memory, so new slots fill in place
+            place = "cpu", 0, np.float32, buffer.shape, buffer.data_ptr()
+            binding.bind_input(f"past{index}", *place)
+            binding.bind_output(f"present{index}", *place)
+        self._session.run_with_iobinding(binding)
+        return torch.tensor(binding.get_outputs()[0].numpy()[0])
