@@ -47,6 +47,9 @@ class ChatRequest(Record):
     watch: Callable[[str], None] | None = Field(default=None, exclude=True)
     # It is asked again if its reply cannot be used, so a model may hold on to what it uploaded.
     will_retry: bool = Field(default=False, exclude=True)
+    # So many messages, such as worked examples, open every such request and hold nothing of a
+    # user's. A local model may keep on disk what it made of them.
+    opening: int = Field(default=0, exclude=True)
 
     @property
     def parts(self) -> list[str | Picture | Clip]:

@@ -9,3 +9,5 @@ import cppkit  # noqa: F401 (it redirects the paths of modules that have moved)
 if "OMP_WAIT_POLICY" not in os.environ:
     os.environ.setdefault("GOMP_SPINCOUNT", "2000")
     os.environ.setdefault("KMP_BLOCKTIME", "0")
+# ONNX Runtime would report its use to its makers.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

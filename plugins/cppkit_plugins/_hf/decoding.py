@@ -94,11 +94,22 @@ class Decoder:
             if replay:
                 logits = replay.step(inputs, positions, mask)
             else:
-                first = min(row.slots[0] for row in rows)
-                cache.expect(len(rows), slice(first, mask.shape[1]))
-                alone = len(rows) == 1 and len(rows[0].slots) == cache.used - first
-                logits = self._forward(cache, inputs, positions, None if alone else mask[:, first:])
+                logits = self._step(cache, rows, inputs, positions, mask)
         self._kept = last, cache.extract(last.slots)
+
+    def _step(
+        self,
+        cache: SharedCache,
+        rows: list[BatchRow],
+        inputs: torch.Tensor,
+        positions: torch.Tensor,
+        mask: torch.Tensor,
+    ) -> torch.Tensor:
+        """The logits that follow each row's newest token."""
+        first = min(row.slots[0] for row in rows)
+        cache.expect(len(rows), slice(first, mask.shape[1]))
+        alone = len(rows) == 1 and len(rows[0].slots) == cache.used - first
+        return self._forward(cache, inputs, positions, None if alone else mask[:, first:])
 
     def _record(self, cache: SharedCache, inputs: torch.Tensor) -> Replay | None:
         try:
@@ -120,9 +131,6 @@ class Decoder:
         capacity = used + sum(row.reserved for row in rows) + 16  # a Replay rounds up
         if kept and rows[0].shared:
             return kept[1].extract(rows[0].slots[: rows[0].shared], capacity)
-        return self._empty_cache(capacity)
-
-    def _empty_cache(self, capacity: int) -> SharedCache:
         return SharedCache(capacity)
 
     def _read(self, cache: SharedCache, rows: list[BatchRow]) -> torch.Tensor:

@@ -1,5 +1,7 @@
-"""Turns running out of memory into advice."""
+"""Turns running out of memory into advice, and hands back what is free."""
 
+import ctypes
+import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -7,6 +9,12 @@ from cppkit import CppkitError
 
 # As the CUDA and MPS allocators put it, and the CPU's.
 SIGNS = ("out of memory", "can't allocate memory")
+
+
+def release_freed_memory() -> None:
+    """glibc keeps small blocks that were freed, such as 200 MB from reading a large vocabulary."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def is_out_of_memory(error: Exception) -> bool:

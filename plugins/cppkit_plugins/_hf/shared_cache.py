@@ -56,10 +56,18 @@ class SharedCache(DynamicCache):  # type: ignore[misc]
         return [buffer for pair in self._buffers.values() for buffer in pair]
 
     def extract(self, slots: list[int], capacity: int = 0) -> "SharedCache":
-        """A new cache that begins with a copy of these slots."""
-        copy = SharedCache(max(capacity, len(slots)))
+        """A cache that begins with these slots. This one is spent: it may be the result."""
+        capacity = max(capacity, len(slots))
+        # A lone reply's slots lie in order already, and a copy would double their memory.
+        if slots == list(range(len(slots))) and self._capacity < 2 * capacity:
+            self.used = len(slots)
+            if capacity > self._capacity:
+                self._grow(capacity)
+            return self
+        copy = SharedCache(capacity)
         copy.expect(len(slots), slice(0, 0))
-        for layer, (keys, values) in self._buffers.items():
+        for layer in list(self._buffers):
+            keys, values = self._buffers.pop(layer)
             copy.update(keys[:, :, slots], values[:, :, slots], layer)
         return copy
 

@@ -13,8 +13,10 @@ from cppkit_plugins._hf.decoding import LIKE_LLAMA, Decoder, Prompt
 from cppkit_plugins._hf.loading import load_model
 from cppkit_plugins.models.transformers_chat import TransformersChat
 from cppkit_plugins.models.transformers_chat.engine import graph
-from cppkit_plugins.models.transformers_chat.engine.conversion import open_converted
+from cppkit_plugins.models.transformers_chat.engine.conversion import Converted
 from cppkit_plugins.models.transformers_chat.engine.decoder import EngineDecoder
+from cppkit_plugins.models.transformers_chat.engine.guessing import guess
+from cppkit_plugins.models.transformers_chat.engine.openings import Openings
 from tests.tiny import byte_tokenizer, save_tiny
 
 TOKENIZER = byte_tokenizer()
@@ -50,7 +52,9 @@ def random_model(kind="llama", seed=0, **options):
 
 def engine(folder):
     load = partial(load_model, folder, "cpu", "stored")
-    return EngineDecoder(load(), open_converted(folder, load), TOKENIZER, 16)
+    converted = Converted(folder)
+    converted.open_early()
+    return EngineDecoder(load(), converted.session(load), Openings(converted.folder), TOKENIZER, 16)
 
 
 def logits_of(decoder, prompts=PROMPTS):
@@ -123,6 +127,78 @@ def test_a_prompt_gives_the_same_alone_in_a_batch_and_after_another(llama):
     together = logits_of(decoder)
     alone = torch.cat([logits_of(decoder, [prompt]) for prompt in PROMPTS])
     assert (together - alone).norm() / alone.norm() < 0.01
+
+
+def passes_of(decoder, monkeypatch):
+    """A list that gains the number of tokens in each pass."""
+    passes, forward = [], decoder._forward
+
+    def counted(cache, inputs, *rest, **options):
+        passes.append(len(inputs))
+        return forward(cache, inputs, *rest, **options)
+
+    monkeypatch.setattr(decoder, "_forward", counted)
+    return passes
+
+
+@pytest.mark.parametrize(
+    ("tokens", "guessed"),
+    [
+        ([5], []),
+        ([5, 6, 7], []),
+        ([5, 6, 5, 7, 8, 5], [7]),
+        ([4, 5, 6, 7, 8, 5, 9, 4, 5], [6, 7]),
+        ([4, 5, 6, -1, 4, 5], [6]),
+    ],
+)
+def test_a_guess_is_what_followed_the_longest_latest_match(tokens, guessed):
+    assert guess(tokens) == guessed
+
+
+@pytest.mark.parametrize("beside", [[], [Prompt(OPENING, max_tokens=3)]])
+def test_guesses_save_passes_and_change_no_logit(llama, monkeypatch, beside):
+    script = [*OPENING[2:12], 77, *OPENING[5:20], 78, 79]
+
+    def written(decoder):
+        seen = []
+
+        def follow(text, logits):
+            seen.append(logits.clone())
+            logits[script[len(seen) - 1]] = torch.inf
+
+        passes = passes_of(decoder, monkeypatch)
+        prompt = Prompt([*OPENING, 40], max_tokens=len(script), logits_processor=follow)
+        assert decoder.decode([prompt, *beside])[0].ids == script
+        return torch.stack(seen), len(passes)
+
+    guessing, fewer = written(engine(llama))
+    monkeypatch.setattr(f"{EngineDecoder.__module__}.guess", lambda tokens: [])
+    plain, every = written(engine(llama))
+    assert fewer < 0.6 * every
+    assert (guessing - plain).norm() / plain.norm() < 0.01
+
+
+def test_another_process_reads_only_what_follows_a_kept_opening(tmp_path, monkeypatch):
+    folder = save_tiny("llama", tmp_path / "llama", width=64)
+    examples = [Message(parts=["worked " * 30]), Message(role="assistant", parts=["example"])]
+
+    def answered(question, opening=2):
+        chat = TransformersChat(model=folder, precision="int8", device="cpu")
+        passes = passes_of(chat._local._decoder, monkeypatch)
+        messages = [*examples, Message(parts=[question])]
+        [(_, done)] = chat._local.answer(
+            [ChatRequest(messages=messages, opening=opening, max_tokens=6)]
+        )
+        return done.ids, max(passes) > 200
+
+    wanted, is_read = answered("second", opening=0)
+    assert is_read
+    assert not list(cache_dir().rglob("*.opening"))
+    answered("first")
+    assert answered("second") == (wanted, False)
+    [kept] = cache_dir().rglob("*.opening")
+    os.truncate(kept, kept.stat().st_size - 4)
+    assert answered("second") == (wanted, True)
 
 
 def test_a_model_is_converted_once_and_again_when_it_changes_or_is_damaged(llama, monkeypatch):

@@ -1,11 +1,12 @@
 """Texts and pictures as SigLIP's vectors. Each is computed when first needed, and kept on disk."""
 
+import json
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ from cppkit import InputError, digest, monitor
 from cppkit.media import open_image
 from cppkit_plugins._disk_cache import DiskCache
 from cppkit_plugins._hf.hub import load_pretrained, pick_device
+from cppkit_plugins._hf.memory import release_freed_memory
 
 Vectors = NDArray[np.floating[Any]]
 BATCH = 16
@@ -60,9 +62,8 @@ class Embedder:
         model, tokenizer = self._model, self._tokenizer
         length = model.config.text_config.max_position_embeddings
         # The model was trained on lower case, padded to its full length, with no attention mask.
-        tokens = tokenizer([text.lower() for text in texts], add_special_tokens=False)["input_ids"]
-        pieces = [_pieces(each, length - 1) for each in tokens]
-        end = [tokenizer.eos_token_id] + [tokenizer.pad_token_id] * length
+        pieces = [_pieces(tokenizer.encode(text.lower()), length - 1) for text in texts]
+        end = [tokenizer.end] + [tokenizer.padding] * length
         rows = [[*piece, *end][:length] for each in pieces for piece in each]
         with torch.inference_mode():
             output = model.text_model(input_ids=torch.tensor(rows, device=model.device))
@@ -114,10 +115,35 @@ class Embedder:
         return model.to(device).eval()
 
     @cached_property
-    def _tokenizer(self) -> Any:
-        from transformers import AutoTokenizer
+    def _tokenizer(self) -> "_PlainTokenizer":
+        loaded: _PlainTokenizer = load_pretrained(_PlainTokenizer, self._name)
+        release_freed_memory()
+        return loaded
 
-        return load_pretrained(AutoTokenizer, self._name)
+
+class _PlainTokenizer:
+    """transformers' wrapper would hold SigLIP 2's 256,000 tokens twice more, which is 170 MB."""
+
+    def __init__(self, vocabulary: str, settings: str) -> None:
+        from tokenizers import Tokenizer
+
+        self._core = Tokenizer.from_file(vocabulary)
+        self._core.no_padding()
+        self._core.no_truncation()
+        named = json.loads(Path(settings).read_bytes())
+        self.end, self.padding = (
+            self._core.token_to_id(named[f"{k}_token"]) for k in ("eos", "pad")
+        )
+
+    @classmethod
+    def from_pretrained(cls, name: str, local_files_only: bool, **options: Any) -> Self:
+        from transformers.utils import cached_file
+
+        files = "tokenizer.json", "tokenizer_config.json"
+        return cls(*(cached_file(name, file, local_files_only=local_files_only) for file in files))
+
+    def encode(self, text: str) -> list[int]:
+        return list(self._core.encode(text, add_special_tokens=False).ids)
 
 
 def _pieces(tokens: list[int], most: int) -> list[list[int]]:

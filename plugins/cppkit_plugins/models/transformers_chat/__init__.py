@@ -102,9 +102,14 @@ class TransformersChat(CachedChat):
 
     @cached_property
     def _local(self) -> "LocalModel":
+        from cppkit_plugins.models.transformers_chat.engine.conversion import Converted
+
+        converted = Converted(self.model)
+        if self.precision in ("auto", "int8") and self.device in ("auto", "cpu"):
+            converted.open_early()
         from cppkit_plugins.models.transformers_chat.local_model import LocalModel
 
-        return LocalModel(**dict(self))
+        return LocalModel(**dict(self), converted=converted)
 
 
 def _refusal(request: ChatRequest) -> Failure | None:

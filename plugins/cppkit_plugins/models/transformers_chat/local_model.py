@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
 from jinja2 import TemplateError
 
-from cppkit import ChatRequest, Failure, InputError, Picture, digest, monitor
+from cppkit import ChatRequest, Failure, InputError, Message, Picture, digest, monitor
 from cppkit.media import open_image
 from cppkit_plugins._hf.decoding import Completion, Decoder, Prompt, can_decode
 from cppkit_plugins._hf.generating import generate
@@ -23,8 +25,9 @@ from cppkit_plugins._hf.loading import (
 )
 from cppkit_plugins._hf.memory import explaining_memory
 from cppkit_plugins._hf.vision import Vision, splits, use_one_tile
-from cppkit_plugins.models.transformers_chat.engine.conversion import can_convert, open_converted
-from cppkit_plugins.models.transformers_chat.engine.decoder import EngineDecoder
+from cppkit_plugins.models.transformers_chat.engine.conversion import Converted
+from cppkit_plugins.models.transformers_chat.engine.decoder import EngineDecoder, can_convert
+from cppkit_plugins.models.transformers_chat.engine.openings import Openings
 from cppkit_plugins.models.transformers_chat.template import prompt_text
 
 T = TypeVar("T")
@@ -50,6 +53,7 @@ class LocalModel:
         remote_code: bool,
         device: str,
         batch_size: int,
+        converted: Converted | None = None,
     ) -> None:
         self._name, self._seed = model, seed
         config = load_config(model, remote_code)
@@ -82,8 +86,9 @@ class LocalModel:
         with explaining_memory("Choose a smaller model, or a lower precision."):
             self._model: Any = stored if in_int8 else load(precision)
             if in_int8:
-                session = open_converted(model, partial(load, "stored"))
-                self._decoder = EngineDecoder(self._model, session, self._tokenizer, batch_size)
+                converted = converted or Converted(model)
+                engine = converted.session(partial(load, "stored")), Openings(converted.folder)
+                self._decoder = EngineDecoder(self._model, *engine, self._tokenizer, batch_size)
             elif shares:
                 self._decoder = Decoder(self._model, self._tokenizer, batch_size)
         self._vision = None
@@ -142,8 +147,17 @@ class LocalModel:
             seed=int(digest(self._seed, text)[:15], 16),
             stop=_after(request.prefill, request.stop),
             watch=_after(request.prefill, request.watch),
+            opening=0 if pictures else self._opening(request, ids),
         )
         return _Encoded(prompt, text, pictures)
+
+    def _opening(self, request: ChatRequest, ids: list[int]) -> int:
+        """How many of the tokens are the same whatever follows the request's opening."""
+        if not 0 < request.opening < len(request.messages):
+            return 0
+        bare = ChatRequest(messages=[*request.messages[: request.opening], Message(parts=[""])])
+        same, _ = self._tokens(prompt_text(bare, self._processor, self._tokenizer), [])
+        return sum(takewhile(bool, map(eq, same, ids[:-1])))
 
     def _tokens(self, text: str, pictures: list[Path]) -> tuple[list[int], list[torch.Tensor]]:
         if self._vision is None:

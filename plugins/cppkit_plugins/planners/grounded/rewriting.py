@@ -53,6 +53,7 @@ class Rewrite:
         ]
         return ChatRequest(
             messages=[Message(role="system", parts=[system]), *messages],
+            opening=len(messages),
             max_tokens=80 + 2 * len(self.sentence.split()),
             prefill="A good substitute is" if self.sentence else f"Use the {thing} just",
             stop=lambda reply: bool(re.search(r"New step:.*[a-z]{2}\.", reply)),

@@ -47,6 +47,7 @@ def write_procedures(
     requests = [
         ChatRequest(
             messages=[*opening, _question(query.task, things)],
+            opening=len(opening),
             max_tokens=MAX_TOKENS,
             prefill="About:",
             accept=lambda text: bool(parse_plan(_PREAMBLE.sub("", text))),
