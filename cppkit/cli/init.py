@@ -15,17 +15,21 @@ def command(
         str, typer.Argument(metavar="[FOLDER | plugin]", help="The pipeline's folder, or `plugin`.")
     ] = ".",
     name: Annotated[str | None, typer.Argument(help="After `plugin`: its name.")] = None,
+    kind: Annotated[
+        str | None,
+        typer.Option(help="What the plugin adds: a planner (the default), dataset, metric, judge, ..."),
+    ] = None,
 ) -> None:
     """Start a pipeline for your own videos, or with `init plugin NAME` a plugin package."""
     from cppkit.starters import start_pipeline, start_plugin
 
-    if (where == "plugin") != (name is not None):
+    if (where == "plugin") != (name is not None) or (kind and name is None):
         raise InputError(
-            "Expected `cppkit init [FOLDER]` or `cppkit init plugin NAME`.",
+            "Expected `cppkit init [FOLDER]` or `cppkit init plugin NAME [--kind KIND]`.",
             "For example: cppkit init plugin my-planner",
         )
     if name is not None:
-        folder = start_plugin(name, Path(), discover())
+        folder = start_plugin(name, Path(), discover(), kind or "planner")
         print_lines(f"Wrote {folder}/. Next:", f"  pip install -e ./{folder}", f"  pytest {folder}")
     else:
         file = start_pipeline(Path(where), discover())
