@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 MAX_KEYWORDS = 20
 MAX_TEXT = 1000  # characters in a task or a keyword
 MAX_STEP = 10_000  # characters in a step that is done: a document's steps can be whole paragraphs
+MAX_DONE = 40_000  # and in all of them, which bounds the check of wishes
 SAME_STEP = 0.6  # the share of their words that a step and its tailored form have in common
 
 
@@ -32,10 +33,12 @@ def query_of(task: str, keywords: Sequence[str] | None, done: Sequence[str] | No
     if not task.strip():
         raise InputError("The task is empty.", 'Name it, as in "make French toast".')
     is_long = max(map(len, [task, *wanted])) > MAX_TEXT or any(len(s) > MAX_STEP for s in said)
+    is_long = is_long or sum(map(len, said)) > MAX_DONE
     if is_long or len(wanted) > MAX_KEYWORDS or len(said) > MAX_STEPS:
         raise InputError(
             f"The limits are {MAX_KEYWORDS} keywords, {MAX_TEXT:,} characters in each of them and "
-            f"in the task, and {MAX_STEPS} steps done of {MAX_STEP:,} characters each."
+            f"in the task, and {MAX_STEPS} steps done of {MAX_STEP:,} characters each and "
+            f"{MAX_DONE:,} in all."
         )
     return Query(task=task.strip(), keywords=wanted, done=said)
 

@@ -62,7 +62,8 @@ def by_horizon(report: Report, metric: str) -> LinePlot | None:
         name: [
             (steps, mean * factor)
             for steps, part in planner.by_horizon.items()
-            if part.examples >= MIN_EXAMPLES and (mean := part.means[metric]) is not None
+            if part.scored.get(metric, 0) >= MIN_EXAMPLES
+            and (mean := part.means[metric]) is not None
         ]
         for name, planner in report.planners.items()
     }

@@ -33,28 +33,28 @@ class MappedMetric(Component):
 
 
 class AlignedSuccess(MappedMetric):
-    """1 if the order mapping maps every reference step. Extra steps cost nothing."""
+    """Whether the plan has every reference step, in order. Extra steps cost nothing."""
 
     def value(self, case: Case, mapping: StepMap) -> float:
         return float(None not in mapping.taken)
 
 
 class ExactSuccess(MappedMetric):
-    """1 if the order mapping maps every reference step and the plan has no other."""
+    """Whether the plan has every reference step, in order, and no other."""
 
     def value(self, case: Case, mapping: StepMap) -> float:
         return float(None not in mapping.taken and len(case.plan) == len(case.reference))
 
 
 class AlignedAccuracy(MappedMetric):
-    """The share of reference steps that the order mapping maps. Extra steps cost nothing."""
+    """The share of the reference's steps that the plan has in order. Extra steps cost nothing."""
 
     def value(self, case: Case, mapping: StepMap) -> float:
         return len(_mapped(mapping)) / len(case.reference)
 
 
 class AlignedIoU(MappedMetric):
-    """Mapped reference steps / (reference steps + unused plan steps), by the overlap mapping."""
+    """Reference steps found in any order, out of all of them plus the plan's unused steps."""
 
     mapper: StepMapper = use("overlap")
     """Gives each reference step a plan step, or none."""
@@ -66,7 +66,7 @@ class AlignedIoU(MappedMetric):
 
 
 class StrictIoU(Component):
-    """K / (N + M - K), where K is the largest one-to-one matching. Padding lowers it."""
+    """Steps paired one to one, out of those pairs plus all steps left over. Padding lowers it."""
 
     judge: Judge = inherited_judge()
     """Says which pairs of steps match."""
