@@ -1,6 +1,10 @@
 """report.html."""
 
+import re
+from contextlib import suppress
+
 from cppkit.records.results import Results
+from cppkit.registry import NameClash, discover
 from cppkit.report import numbers, plots, remarks, tables
 from cppkit.report.browser import browser_data
 from cppkit.report.pages import render_page
@@ -14,6 +18,7 @@ def render_html(report: Report, results: Results) -> str:
         report=report,
         planned=report.has_plans,
         curves={name: found for name, found in curves.items() if found},
+        meanings=_meanings(report),
         cost=tables.cost(results.usage),
         data=browser_data(results, report),
         numbers=numbers,
@@ -21,3 +26,12 @@ def render_html(report: Report, results: Results) -> str:
         remarks=remarks,
         tables=tables,
     )
+
+
+def _meanings(report: Report) -> dict[str, str]:
+    """What each metric says of itself, where its plugin is installed. Its signature names it."""
+    entries = {}
+    with suppress(NameClash):  # a run that was given its own registries does not mind one
+        entries = discover().metrics.entries
+    names = {name: re.split(r"[|(]", info.signature)[0] for name, info in report.metrics.items()}
+    return {name: entries[own].summary for name, own in names.items() if own in entries}

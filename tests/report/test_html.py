@@ -1,10 +1,15 @@
+from itertools import pairwise
+from math import dist
+
 import pytest
 from PIL import Image
+from playwright.sync_api import expect
 
 from cppkit import TrainingPoint, Usage
-from cppkit.records.results import PlannerResults, Prediction, Scores
+from cppkit.records.results import MetricInfo, PlannerResults, Prediction, Scores, Trial
 from cppkit.report import browser as browser_data
 from cppkit.report import write_report
+from tests.browsing import DESKTOP, PHONE, violations
 from tests.report.runs import HOSTILE, example, planner, results, rows
 
 
@@ -125,3 +130,177 @@ def test_past_its_limit_the_browser_says_that_it_holds_a_sample(page, tmp_path, 
     show(page, results({"a": planner([1] * 12)}), tmp_path)
     assert ids(page) == ["e0", "e3", "e6", "e9"]
     assert "a sample of the 12" in page.inner_text("#count")
+
+
+def view(page):
+    fields = page.locator("select, input").evaluate_all("all => all.map((each) => each.value)")
+    return fields, page.inner_text("#count"), ids(page), page.inner_text("#breakdown h2:visible")
+
+
+def test_back_forward_and_reload_keep_the_filters_and_the_list_in_step(page, run, tmp_path):
+    def comes_to(move, wanted):
+        page.evaluate(f"setTimeout(() => {move})")
+        expect(page.locator(".example .id")).to_have_text(wanted[2])
+        assert view(page) == wanted
+
+    show(page, run, tmp_path)
+    page.select_option("#outcome", "missed")
+    first = view(page)
+    page.click("nav >> text=Examples")
+    assert view(page) == first
+    page.select_option("#metric", "a-sr")
+    page.select_option("#outcome", "all")
+    page.fill("#search", "toast")
+    second = view(page)
+    assert (first[2], second[2]) == (["e3", "e0"], ["e3", "e2"])
+    comes_to("history.back()", first)
+    comes_to("history.forward()", second)
+    (other := tmp_path / "other.html").write_text('<link rel="icon" href="data:,">Elsewhere')
+    page.goto(other.as_uri())
+    comes_to("history.back()", second)
+    page.reload()
+    assert view(page) == second
+
+
+def test_a_reload_keeps_the_page_of_cards_unless_a_later_run_has_fewer(page, tmp_path):
+    show(page, results({"a": planner([1] * 12)}), tmp_path)
+    page.click("#next")
+    page.reload()
+    assert ids(page) == ["e10", "e11"]
+    write_report(results({"b": planner([1] * 2)}), tmp_path)
+    page.reload()
+    assert (ids(page), page.input_value("#planner")) == (["e0", "e1"], "b")
+
+
+def test_a_metric_gives_the_number_of_examples_that_it_scored(page, tmp_path):
+    def with_keywords(coverage):
+        scores = [Scores(id=f"e{i}", scores={"strict-miou": 1}) for i in range(6)]
+        for row, value in zip(scores, coverage, strict=False):
+            row.scores["keyword-coverage"] = value
+        return planner([1] * 6).model_copy(update={"scores": scores})
+
+    run = results({"a": with_keywords([1, 0, 1, 1]), "b": with_keywords([1, 0, 1, None])})
+    show(page, run, tmp_path)
+    assert page.inner_text("#results h3:visible") == "strict-miou n = 6"
+    page.select_option("#metric", "keyword-coverage")
+    assert page.inner_text("#results h3:visible") == "keyword-coverage n = 3 to 4"
+    by_task = page.locator("#breakdown tr:visible", has_text="make tea").locator("td")
+    assert by_task.nth(1).inner_text() == "4"
+
+
+def test_a_table_says_that_it_scrolls_when_it_does(page, tmp_path):
+    run = results({f"planner-number-{n}": planner([n / 5] * 4) for n in range(4)})
+    page.set_viewport_size(PHONE)
+    show(page, run, tmp_path)
+    card = page.locator("#breakdown .card", has_text="By task")
+    table = card.locator(".scroll")
+    expect(card.get_by_text("Scroll for more columns")).to_be_visible()
+    expect(table).not_to_have_css("mask-image", "none")
+    table.evaluate("box => box.scrollBy(9999, 0)")
+    expect(table).to_have_css("mask-image", "none")
+    page.set_viewport_size(DESKTOP)
+    expect(page.locator(".more:visible")).to_have_count(0)
+
+
+def test_on_a_phone_matches_far_apart_can_be_told_from_each_other(page, tmp_path):
+    steps = [f"step number {n}" for n in range(8)]
+    found = planner([1], steps=["wait"] * 8 + steps)
+    matches = [*((n, n + 8) for n in range(8)), (7, 14)]
+    scores = [Scores(id="e0", scores={"strict-miou": 0.5}, matches=matches)]
+    run = results({"a": found.model_copy(update={"scores": scores})}, [example(0, generic=steps)])
+    page.set_viewport_size(PHONE)
+    show(page, run, tmp_path)
+    expect(page.locator(".gutter path")).to_have_count(9)
+    lines = page.locator(".gutter path").evaluate_all(
+        """all => all.map((line) => {
+            const at = (_, n) => line.getPointAtLength((line.getTotalLength() * n) / 200);
+            const points = Array.from({ length: 201 }, at).map(({ x, y }) => [x, y]);
+            return [getComputedStyle(line).stroke, points];
+        })"""
+    )
+    for (colour, points), (other_colour, others) in pairwise(lines[:8]):
+        assert colour != other_colour
+        assert min(dist(a, b) for a in points for b in others) > 3  # twice a line's width
+    tags = page.locator(".example .matched").evaluate_all(
+        "all => all.map((li) => [li.dataset.partners, getComputedStyle(li, '::after').content])"
+    )
+    assert [partners for partners, _ in tags[6:9]] == ["15", "16, 15", "1"]
+    assert all("=" in content for _, content in tags)
+
+
+def test_cards_and_metrics_are_explained_where_they_stand(page, run, tmp_path):
+    metrics = {
+        "strict-miou": MetricInfo(signature="strict-miou|exact"),
+        "a-sr": MetricInfo(signature="a-sr(mapper=overlap)|exact"),
+        "gone": MetricInfo(signature="a-plugin-that-is-not-installed|exact"),
+    }
+    show(page, run.model_copy(update={"metrics": metrics}), tmp_path)
+    expect(page.locator(".meaning:visible")).to_contain_text(["Padding lowers it"] * 2)
+    page.select_option("#metric", "a-sr")
+    expect(page.locator(".meaning:visible")).to_contain_text(["Extra steps cost nothing"] * 2)
+    assert "Extra steps" in page.locator(".scores b").first.get_attribute("title")
+    page.click("text=What the columns mean")
+    assert page.locator("#columns dt").all_inner_texts()[:3] == ["strict-miou", "a-sr", "Steps"]
+
+    def look(step):
+        return page.locator(step).first.evaluate("step => getComputedStyle(step).border")
+
+    kinds = [".matched", ".missed", "[class=step]"]
+    assert [look(f"#key {kind}") for kind in kinds] == [look(f"#cards {kind}") for kind in kinds]
+    assert len({look(f"#key {kind}") for kind in kinds}) == 3
+
+
+def test_the_focus_follows_each_action_and_stays_in_sight(page, tmp_path):
+    show(page, results({"a": planner([1] * 12)}), tmp_path)
+    for button, count in [("#next", "11 to 12 of 12."), ("#previous", "1 to 10 of 12.")]:
+        page.press(button, "Enter")  # which disables it
+        expect(page.locator(":focus")).to_have_text(count)
+        bar = page.locator("nav").bounding_box()
+        assert bar["height"] <= page.locator(":focus").bounding_box()["y"] < 700
+    page.press("nav >> text=Examples", "Enter")
+    expect(page.locator("#examples")).to_be_focused()
+    page.keyboard.press("Tab")
+    page.keyboard.press("ArrowDown")
+    expect(page.locator("#planner")).to_be_focused()
+
+
+def test_search_takes_words_in_any_order_and_phrases_in_quotes(page, tmp_path):
+    examples = [
+        example(0, task="crème brûlée", generic=["add  the sugar", "don’t stir"]),  # noqa: RUF001
+        example(1, keywords=["no sugar"], generic=["add the eggs"]),
+        example(2),
+    ]
+    show(page, results({"a": planner([1] * 3, steps=["serve"])}, examples), tmp_path)
+    for typed, expected in {
+        "sugar  ADD": ["e0", "e1"],
+        "serve eggs e1": ["e1"],
+        '"add the sugar"': ["e0"],
+        "“no sugar” tea": ["e1"],
+        '"the eg': ["e1"],
+        "creme don't": ["e0"],
+        "eggs water": [],
+        ' "" ': ["e0", "e1", "e2"],
+    }.items():
+        page.fill("#search", typed)
+        assert ids(page) == expected, typed
+
+
+def test_a_run_with_a_horizon_seeds_and_values_tried_shows_those(page, tmp_path):
+    trials = [Trial(options={"k": 3}, metric="strict-miou", score=0.5, chosen=True)]
+    found = planner([1] * 4, seeds=[0, 1], trials=trials, other_seeds=[planner([0] * 4)])
+    examples = [example(i, horizon=2) for i in range(4)]
+    show(page, results({"a": found}, examples, seeds=[0, 1]), tmp_path)
+    assert "k=3" in page.inner_text("#trials")
+    assert "first seed" in page.inner_text("#key")
+    assert "steps left" not in page.inner_text("#breakdown")
+
+
+@pytest.mark.parametrize(
+    ("size", "scheme"), [(PHONE, "light"), pytest.param(DESKTOP, "dark", marks=pytest.mark.slow)]
+)
+def test_axe_finds_no_fault(page, run, tmp_path, size, scheme):
+    page.set_viewport_size(size)
+    page.emulate_media(color_scheme=scheme)
+    show(page, run, tmp_path)
+    page.click("text=What the columns mean")
+    assert violations(page) == []

@@ -2,6 +2,7 @@
 // The browser of examples. Only one page of cards exists at a time, which keeps it quick.
 
 const PAGE_SIZE = 10;
+const LINE_SERIES = [2, 0, 3, 1];
 const SVG = "http://www.w3.org/2000/svg";
 const keywordStems = new Map(data.keywordStems);
 const wordStems = new Map(data.wordStems);
@@ -21,23 +22,30 @@ function chosenPlanners() {
   return planner ? [planner] : data.planners;
 }
 
-function searchFor(words) {
-  const has = (text) => text.toLowerCase().includes(words);
-  const hits = data.texts.map(has);
-  return (example, answers) =>
-    has(example.id) ||
-    example.keywords.some(has) ||
-    [example.task, ...example.reference, ...answers.flatMap((a) => a.steps ?? [])].some(
-      (text) => hits[text],
-    );
+const plain = (text) => text.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "");
+const searchable = (text) => plain(text).replace(/\s+/g, " ").replaceAll("’", "'");
+let searchableTexts;
+
+// An example must have every word and "quoted phrase" somewhere. Phones type curly quotes.
+function searchFor(typed) {
+  const terms = [...searchable(typed).matchAll(/["“”„]([^"“”„]*)["“”]?|[^ "“”„]+/g)]
+    .map(([word, phrase]) => (phrase ?? word).trim())
+    .filter(Boolean);
+  if (!terms.length) return null;
+  searchableTexts ??= data.texts.map(searchable);
+  return (example, answers) => {
+    const steps = [example.task, ...example.reference, ...answers.flatMap((a) => a.steps ?? [])];
+    const own = [example.id, ...example.keywords].map(searchable);
+    const texts = [...own, ...steps.map((step) => searchableTexts[step])];
+    return terms.every((term) => texts.some((text) => text.includes(term)));
+  };
 }
 
-function filter() {
+function filter(number = 0) {
   const planners = chosenPlanners();
   const task = byId("task").value;
   const outcome = OUTCOMES[byId("outcome").value];
-  const words = byId("search").value.trim().toLowerCase();
-  const search = words && searchFor(words);
+  const search = searchFor(byId("search").value);
   const metric = byId("metric").selectedIndex;
   const direction = Number(byId("order").value);
   found = [];
@@ -51,7 +59,7 @@ function filter() {
     found.push({ index, key: scores.length ? direction * mean : Number.MAX_VALUE });
   });
   if (direction) found.sort((a, b) => a.key - b.key);
-  showPage(0);
+  showPage(number * PAGE_SIZE < found.length ? number : 0);
 }
 
 function showPage(number) {
@@ -68,6 +76,7 @@ function showPage(number) {
   byId("cards").replaceChildren(...shown.map(({ index }) => card(index)));
   byId("previous").disabled = page === 0;
   byId("next").disabled = first + PAGE_SIZE >= found.length;
+  remember();
 }
 
 function card(index) {
@@ -93,14 +102,22 @@ function answerView(example, planner, index) {
   if (answer.matches) {
     const [left, right] = [reference, plan].map((list) => list.querySelectorAll("li"));
     gutter.links = answer.matches.map(([i, j]) => [left[i], right[j]]);
-    left.forEach((step) => (step.className = "missed"));
-    gutter.links.flat().forEach((step) => (step.className = "matched"));
+    // Numbers also name the partners, which on a phone can be a screen apart.
+    [left, right].forEach((steps, side) =>
+      steps.forEach((step, place) => {
+        const partners = answer.matches.filter((m) => m[side] === place).map((m) => m[1 - side] + 1);
+        if (partners.length) step.dataset.partners = partners.join(", ");
+        if (partners.length || steps === left) step.classList.add(partners.length ? "matched" : "missed");
+      }),
+    );
     resizing.observe(reference);
   }
   const scores = data.metrics.flatMap(({ name, factor, decimals }, i) => {
     if (answer.scores[i] === null) return [];
     const text = `${name} ${(answer.scores[i] * factor).toFixed(decimals)}`;
-    return element(i === byId("metric").selectedIndex ? "b" : "span", "", text);
+    const score = element(i === byId("metric").selectedIndex ? "b" : "span", "", text);
+    score.title = document.querySelector(`[data-metric="${i}"] .meaning`)?.textContent ?? "";
+    return score;
   });
   if (answer.unscored) scores.push(element("span", "failure", "unscored"));
   const pair = element("div", "pair", reference, gutter, plan);
@@ -109,15 +126,14 @@ function answerView(example, planner, index) {
 
 function stepList(title, steps, example) {
   const stems = new Set(example.keywords.flatMap((keyword) => keywordStems.get(keyword)));
-  const items = steps.map((step) => element("li", "", ...highlighted(data.texts[step], stems)));
+  const items = steps.map((step) => element("li", "step", ...highlighted(data.texts[step], stems)));
   return element("div", "", element("h4", "", title), element("ol", "", ...items));
 }
 
 function highlighted(text, stems) {
-  return text.split(/([\p{L}\p{M}\p{N}]+)/u).map((part) => {
-    const word = part.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "");
-    return stems.has(wordStems.get(word)) ? element("mark", "", part) : part;
-  });
+  return text
+    .split(/([\p{L}\p{M}\p{N}]+)/u)
+    .map((part) => (stems.has(wordStems.get(plain(part))) ? element("mark", "", part) : part));
 }
 
 // Lines depend on where the steps' text wraps, so they are drawn after layout, and after each change.
@@ -127,28 +143,69 @@ const resizing = new ResizeObserver(() => {
   gutters.forEach((gutter, i) => gutter.replaceChildren(drawings[i]));
 });
 
+// Straight, since curves all run through the gutter's middle, and in colours that take turns.
 function drawLinks(gutter) {
   const { top, width } = gutter.getBoundingClientRect();
   const middle = (step) => step.getBoundingClientRect().top - top + step.offsetHeight / 2;
   const svg = document.createElementNS(SVG, "svg");
-  for (const link of gutter.links) {
+  gutter.links.forEach((link, index) => {
     const [from, to] = link.map(middle);
     const path = svg.appendChild(document.createElementNS(SVG, "path"));
-    path.setAttribute("d", `M0 ${from}C${width / 2} ${from} ${width / 2} ${to} ${width} ${to}`);
-  }
+    path.setAttribute("d", `M0 ${from}L${width} ${to}`);
+    path.setAttribute("class", `series-${LINE_SERIES[index % LINE_SERIES.length]}`);
+  });
   return svg;
 }
 
-function showMetric() {
+function showMetric(number = 0) {
   for (const panel of document.querySelectorAll("[data-metric]")) {
     panel.hidden = Number(panel.dataset.metric) !== byId("metric").selectedIndex;
   }
-  filter();
+  filter(number);
 }
 
+// Reading goes on at the top of the new page, and the button that was pressed may now be disabled.
 function turn(pages) {
   showPage(page + pages);
-  byId("examples").scrollIntoView();
+  byId("count").focus({ preventScroll: true });
+  byId("count").scrollIntoView();
+}
+
+// Each entry of the tab's history keeps its own filters and page. A browser would put back the
+// fields alone, and tell no script, so they have autocomplete="off".
+
+const selects = [...document.querySelectorAll("select")];
+
+function remember() {
+  const chosen = selects.map((select) => select.selectedOptions[0]?.text);
+  history.replaceState({ chosen, search: byId("search").value, page }, "");
+}
+
+// By their words, since a later run may have written other options before a reload.
+function restore() {
+  const { chosen = [], search = byId("search").value, page: number = page } = history.state ?? {};
+  selects.forEach((select, index) => {
+    const option = [...select.options].find(({ text }) => text === chosen[index]);
+    if (option) option.selected = true;
+  });
+  byId("search").value = search;
+  showMetric(number);
+}
+
+// A phone draws no scroll bar, so a box that holds more than it shows says so.
+function showMore(box) {
+  const isWide = box.scrollWidth > box.clientWidth + 1;
+  const isLong = box.scrollHeight > box.clientHeight + 1;
+  const ways = [isWide && "columns ↔", isLong && "rows ↕"].filter(Boolean);
+  box.previousElementSibling.hidden = !ways.length;
+  box.previousElementSibling.textContent = `Scroll for more ${ways.join(" and ")}`;
+  box.classList.toggle("cut", box.scrollLeft + box.clientWidth < box.scrollWidth - 1);
+}
+
+const boxes = new ResizeObserver((changes) => changes.forEach(({ target }) => showMore(target)));
+for (const box of document.querySelectorAll(".scroll")) {
+  boxes.observe(box);
+  box.addEventListener("scroll", () => showMore(box));
 }
 
 const tasks = [...new Set(data.examples.map((example) => example.task))];
@@ -157,8 +214,9 @@ tasks.forEach((task) => byId("task").add(new Option(data.texts[task], task)));
 data.planners.forEach((planner) => byId("planner").add(new Option(planner.name)));
 if (data.planners.length > 1) byId("planner").add(new Option("All planners"));
 byId("planner").selectedIndex = Math.max(0, data.planners.findIndex((planner) => !planner.control));
-byId("metric").addEventListener("change", showMetric);
-byId("filters").addEventListener("input", filter);
+byId("metric").addEventListener("change", () => showMetric());
+byId("filters").addEventListener("input", () => filter());
 byId("previous").addEventListener("click", () => turn(-1));
 byId("next").addEventListener("click", () => turn(1));
-showMetric();
+addEventListener("popstate", restore);
+restore();
