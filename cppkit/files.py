@@ -32,10 +32,14 @@ def cache_dir() -> Path:
     return Path(os.environ.get("CPPKIT_CACHE") or user_cache_path("cppkit")).absolute()
 
 
+def legible(text: str) -> str:
+    """With each byte of a name that is not UTF-8 written out, since it cannot be printed."""
+    return re.sub("[\udc80-\udcff]", lambda byte: f"\\x{ord(byte[0]) & 255:x}", text)
+
+
 def check_name(path: str | Path) -> None:
     """Tables and run folders store paths as text, which a name in another encoding is not."""
-    shown = os.fsencode(path).decode(errors="backslashreplace")
-    if re.search("[\ud800-\udfff]", str(path)):
+    if (shown := legible(str(path))) != str(path):
         hint = "Rename it. An old archive or another system may have written the name."
         raise InputError(f"{shown} has a file or folder name that is not UTF-8.", hint)
 

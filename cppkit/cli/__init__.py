@@ -3,12 +3,14 @@
 import errno
 import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from cppkit.cli.console import TerminalMonitor, err, plain
-from cppkit.errors import CppkitError
+from cppkit.errors import CppkitError, InputError
+from cppkit.files import cache_dir, check_name
 from cppkit.monitoring import watching
 from cppkit.version import VERSION
 
@@ -60,7 +62,7 @@ def main(arguments: list[str] | None = None) -> None:
         err.print("Stopped. Finished work is kept: run the same command to go on.")
         raise SystemExit(1) from None
     except Exception as fault:
-        error = _explained(fault)
+        error = _explained(fault, arguments)
         if debug:
             sys.excepthook(type(fault), fault, fault.__traceback__)
         err.print(f"Error: {plain(error.message)}", style="red")
@@ -69,7 +71,7 @@ def main(arguments: list[str] | None = None) -> None:
         raise SystemExit(error.exit_code) from None
 
 
-def _explained(fault: Exception) -> CppkitError:
+def _explained(fault: Exception, arguments: list[str]) -> CppkitError:
     if isinstance(fault, CppkitError):
         return fault
     if isinstance(fault, OSError) and fault.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
@@ -79,6 +81,13 @@ def _explained(fault: Exception) -> CppkitError:
         )
     if isinstance(fault, OSError) and fault.filename:
         return CppkitError(f"{fault.filename}: {fault.strerror}.", "Check the path and its rights.")
+    if "surrogates not allowed" in str(fault):  # a path was to be stored, and is no text
+        try:
+            for name in (*arguments, Path.cwd(), cache_dir()):
+                check_name(name)
+        except InputError as error:
+            return error
+        return InputError("A file or folder that is read has a name that is not UTF-8.", "Rename it.")
     first_line = next(iter(str(fault).strip().splitlines()), "")
     return CppkitError(
         f"{type(fault).__name__}: {first_line}", "Run it again with --debug for the traceback."

@@ -12,6 +12,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 from rich.console import Console
 
+from cppkit.files import legible
 from cppkit.monitoring import Monitor
 
 # Markup and emoji are off, since what is printed includes users' and models' text.
@@ -29,7 +30,7 @@ def print_lines(*lines: str) -> None:
 
 def plain(text: str) -> str:
     """Text without the control characters that a terminal would obey."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", legible(text))
 
 
 class _LoggedProgress:

@@ -104,3 +104,16 @@ def test_a_moment_in_a_video_may_be_a_clock_time(tmp_path, cli):
     ]
     assert cli("plan", *arguments, "--at", "0:03").code == 0
     assert cli("plan", *arguments, "--at", "1:03").code == 2  # past the end
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_folder_whose_name_is_not_utf_8_is_shown_and_a_run_in_it_says_so(
+    tmp_path, cli, monkeypatch
+):
+    (folder := tmp_path / "caf\udce9").mkdir()
+    path = write_pipeline(folder)
+    assert r"caf\xe9" in cli("validate", path).out
+    monkeypatch.chdir(folder)
+    for given in (path, path.name):
+        code, _, err = cli("run", given)
+        assert (code, r"caf\xe9" in err, "name that is not UTF-8" in err) == (2, True, True)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from cppkit import Component, InputError, Registries, Step, Video, hookimpl, monitor
+from cppkit.files import legible
 from cppkit_plugins.datasets.procedures.document import Document
 from cppkit_plugins.datasets.procedures.library import FORMATS, document_files, read_documents
 from cppkit_plugins.datasets.procedures.pictures import find_picture, is_remote, numbered_pictures
@@ -59,7 +60,7 @@ class Procedures(Component):
 
 
 def _video(document: Document, file: Path, root: Path, number: int, absent: list[str]) -> Video:
-    name = file.relative_to(root).as_posix()
+    name = legible(file.relative_to(root).as_posix())
     if FORMATS[file.suffix.lower()] == "cooklang":
         for step, beside in zip(
             document.steps, numbered_pictures(file, len(document.steps)), strict=True
@@ -75,7 +76,7 @@ def _video(document: Document, file: Path, root: Path, number: int, absent: list
     stem = file.parent.name if file.stem.lower() in ("readme", "index") else file.stem
     return Video(
         id=name if number == 1 else f"{name}#{number}",
-        task=document.title or re.sub(r"[_\s-]+", " ", stem).strip() or name,
+        task=document.title or re.sub(r"[_\s-]+", " ", legible(stem)).strip() or name,
         steps=steps,
         supplies=document.supplies,
     )
