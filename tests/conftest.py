@@ -3,7 +3,6 @@ import sys
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
-from uuid import UUID
 
 import pytest
 from hypothesis import settings
@@ -60,9 +59,3 @@ def toy(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(install_toy(tmp_path / "site"))
     monkeypatch.delitem(sys.modules, "toy_planners", raising=False)
     return import_module("toy_planners")
-
-
-@pytest.fixture
-def fixed_check_prompts(monkeypatch):
-    """`check_chat` puts a random id in its prompts, and for some a tiny model writes no word."""
-    monkeypatch.setattr("cppkit.testing.contracts.uuid4", lambda: UUID("1" * 32))

@@ -96,7 +96,6 @@ def options(kind, name, folder, server):
 
 
 @pytest.mark.parametrize(("kind", "name"), BUILT_INS)
-@pytest.mark.usefixtures("fixed_check_prompts")
 def test_it_passes_its_check(kind, name, tmp_path):
     with Loopback() as server:
         spec = {"use": name, **options(kind, name, tmp_path, server)}

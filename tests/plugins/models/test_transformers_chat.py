@@ -82,7 +82,6 @@ def test_replies_to_pictures_are_those_of_plain_transformers(kind, tmp_path, pic
     assert list(map(text_of, replies)) == [by_generate(folder, r).strip() for r in requests]
 
 
-@pytest.mark.usefixtures("fixed_check_prompts")
 def test_keeps_the_contract(llama):
     check_chat(TransformersChat(model=llama))
 
