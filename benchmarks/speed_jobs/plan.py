@@ -1,31 +1,40 @@
 """Seconds for one plan by the default planner on a CPU, beside stock float32 transformers.
 
-Each contender has a process of its own, one after the other: together they need 17 GB.
-Its first plan is cold: it pays for imports and loading.
-Those after it, each for another frame, are warm. The baseline needs 9 GB for its weights.
-It is made to write cppkit's replies, so that both do the same work, and `token_agreement` is the
-share of their tokens that it would have chosen itself.
+The chat model writes each task's procedure, and a frame is placed in it. The contenders differ in
+the chat model alone. Each has a new process, one after the other. Its first plan is cold: it pays
+for starting Python, imports and loading, with the models downloaded and converted before. Those
+after it, each for another task and frame, are warm.
+
+The baseline needs 9 GB. It is made to write cppkit's replies, so that both do the same work, and
+`token_agreement` is the share of their tokens that it would have chosen itself. `--engine` adds
+the contenders of `engines.py`.
 """
 
 import argparse
+import os
+import subprocess
 import sys
 import time
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from multiprocessing import get_context
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 from typing import Any
+from unittest.mock import patch
 
 from pydantic import PrivateAttr
 
 import cppkit
-from cppkit import ChatModel, ChatRequest, Component, Dataset, Meter, Planner, Query, watching
-from cppkit_plugins._hf.loading import load_model, load_processor
-from speed_jobs import arguments
-from speed_jobs.harness import empty_cache, figures, peak_memory, ratio, require
+from cppkit import ChatModel, ChatRequest, Component, Planner, Query
+from speed_jobs import arguments, workload
+from speed_jobs.engines import ENGINES, EngineChat
+from speed_jobs.harness import figures, peak_memory, ratio, require
 
-DRAWN = Path(__file__).parents[2] / "examples" / "quickstart" / "drawn" / "steps.csv"
 LEAST_AGREEMENT = 0.85
+NEIGHBOURS = 2
+PROCEDURE_PLANS = 20
 
 
 class Recorded(Component):
@@ -39,84 +48,127 @@ class Recorded(Component):
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(repeats=2)
     parser.add_argument(
-        "--table", type=arguments.file, default=DRAWN, help="frames, as a `table` data set"
+        "--table", type=arguments.file, default=workload.DRAWN, help="frames, as a `table` data set"
     )
     parser.add_argument("--chat", help="another planning model from the hub")
+    parser.add_argument(
+        "--engine",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("NAME", "PATH"),
+        help=f"one of {', '.join(ENGINES)}, and the model as converted for it",
+    )
 
 
 def run(options: argparse.Namespace) -> dict[str, Any]:
-    default = cppkit.build(Planner, "describe-then-plan")
-    models = default.describer.model, options.chat or default.chat.model
-    for model in models:
-        load_processor(model)  # no contender pays for a download
-        load_model(model, "cpu", "stored")
-    queries = _queries(options.table, 1 + options.repeats)
-    if len(queries) <= options.repeats or not all(query.image for query in queries):
-        raise SystemExit(f"The table needs {1 + options.repeats} videos, with an `image` column.")
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        ours, replies = pool.submit(_cppkit, models, queries).result()
-        theirs, agreed = pool.submit(_baseline, models, queries, replies).result()
+    if unknown := [name for name, _ in options.engine if name not in ENGINES]:
+        raise SystemExit(f"There is no engine {unknown[0]}. Choose from {', '.join(ENGINES)}.")
+    model = options.chat or cppkit.build(Planner, "grounded").chat.model
+    queries = workload.queries(options.table, 1 + options.repeats)
+    _apart(_cppkit, model, queries[:1])  # downloads and converts
+    ours, replies = _apart(_cppkit, model, queries)
+    with _busy_neighbours():
+        crowded, _ = _apart(_cppkit, model, queries)
+    # Without cppkit's limit on spinning, which on idle cores could only slow the others.
+    with patch.dict(os.environ, GOMP_SPINCOUNT="300000"):
+        theirs, agreed = _apart(_baseline, model, queries, replies)
+        engines = {}
+        for name, path in options.engine:
+            _apart(_engine, name, path, model, queries[:1], replies)
+            engines[name] = _apart(_engine, name, path, model, queries, replies)
     require(fmean(agreed) >= LEAST_AGREEMENT, f"float32 agrees on {fmean(agreed):.0%} of tokens")
-    measured = {"baseline": theirs, "cppkit": ours}
+    measured = {"baseline": theirs, **engines, "cppkit": ours}
     return {
-        "models": list(models),
+        "model": model,
         **measured,
         "token_agreement": {"share": round(fmean(agreed), 3), "of": len(agreed)},
         "cold_ratio": round(theirs["cold_seconds"] / ours["cold_seconds"], 2),
         "ratio": ratio(measured),
+        "engine_ratios": {name: ratio(measured, name) for name in engines},
+        "cpu_time_beside_busy_processes": round(crowded["cpu_seconds"] / ours["cpu_seconds"], 2),
+        "from_a_procedure": _apart(_from_a_procedure, workload.frames(options.table)),
     }
 
 
-def _queries(table: Path, count: int) -> list[Query]:
-    """The middle frame of each video, with the tasks taking turns."""
-    videos = cppkit.build(Dataset, {"use": "table", "path": table}).videos()
-    turn = {v.id: [w.task for w in videos[:at]].count(v.task) for at, v in enumerate(videos)}
-    return [
-        Query(
-            task=video.task,
-            keywords=[keyword.text for keyword in video.keywords],
-            image=video.steps[(len(video.steps) - 1) // 2].image,
-        )
-        for video in sorted(videos, key=lambda video: turn[video.id])[:count]
-    ]
+def _apart(job: Callable[..., Any], *given: Any) -> Any:
+    """In a new process, which is told when it was started."""
+    with workload.models_only(), ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(job, time.time(), *given).result()
 
 
-def _cppkit(models: tuple[str, str], queries: list[Query]) -> tuple[dict[str, Any], Any]:
-    start = time.perf_counter()
-    specs = ({"use": "transformers", "model": model, "device": "cpu"} for model in models)
-    chats = [Recorded(chat=spec) for spec in specs]
-    return _timed("cppkit", *chats, queries, start), [chat._replies for chat in chats]
+@contextmanager
+def _busy_neighbours() -> Iterator[None]:
+    busy = [subprocess.Popen([sys.executable, "-c", "while 1: pass"]) for _ in range(NEIGHBOURS)]
+    try:
+        yield
+    finally:
+        for process in busy:
+            process.kill()
+            process.wait()
+
+
+def _cppkit(start: float, model: str, queries: list[Query]) -> tuple[dict[str, Any], list[str]]:
+    chat = Recorded(chat={"use": "transformers", "model": model, "device": "cpu"})
+    return _timed("cppkit", chat, queries, start), chat._replies
 
 
 def _baseline(
-    models: tuple[str, str], queries: list[Query], replies: list[list[str]]
+    start: float, model: str, queries: list[Query], replies: list[str]
 ) -> tuple[dict[str, Any], list[bool]]:
-    start = time.perf_counter()
     from speed_jobs.stock_chat import StockChat
 
-    describer = StockChat(model=models[0], replies=replies[0], sees=True)
-    chat = StockChat(model=models[1], replies=replies[1])
-    return _timed("baseline", describer, chat, queries, start), describer.agreed + chat.agreed
+    chat = StockChat(model=model, replies=replies)
+    return _timed("baseline", chat, queries, start), chat.agreed
 
 
-def _timed(
-    name: str, describer: Any, chat: Any, queries: list[Query], start: float
+def _engine(
+    start: float, name: str, path: str, model: str, queries: list[Query], replies: list[str]
 ) -> dict[str, Any]:
-    spec = {"use": "describe-then-plan", "describer": describer, "chat": chat}
-    planner = cppkit.build(Planner, spec)
-    seconds, tokens, plans = [], [], []
-    with empty_cache(), peak_memory() as peak:
+    chat = EngineChat(engine=name, converted=path, model=model, replies=replies)
+    return _timed(name, chat, queries, start)
+
+
+def _timed(name: str, chat: Any, queries: list[Query], start: float) -> dict[str, Any]:
+    planner = cppkit.build(Planner, {"use": "grounded", "chat": chat})
+    seconds, busy = [], []
+    with peak_memory() as peak:
         for query in queries:
-            with watching(spent := Meter()):
-                plans += planner.plan([query])
-            seconds.append(time.perf_counter() - start)
-            tokens.append(sum(usage.output_tokens for usage in spent.usage[""].values()))
-            print(f"{name}: {seconds[-1]:.1f} s, {tokens[-1]} tokens: {plans[-1]}", file=sys.stderr)
-            start = time.perf_counter()
+            before = time.process_time()
+            [plan] = planner.plan([query])
+            seconds.append(time.time() - start)
+            busy.append(time.process_time() - before)
+            print(f"{name}: {seconds[-1]:.1f} s: {plan.earlier + plan.steps}", file=sys.stderr)
+            start = time.time()
+    warm = figures(seconds[1:] or seconds, 1, peak[0])
+    return {"cold_seconds": round(seconds[0], 1), **warm, "cpu_seconds": round(sum(busy[1:]), 1)}
+
+
+def _from_a_procedure(start: float, frames: list[Path]) -> dict[str, Any]:
+    """A plan with no wishes, beside the pass of the locator's model within it, on two views."""
+    from transformers import SiglipVisionModel
+
+    passes: list[float] = []
+    forward = SiglipVisionModel.forward
+
+    def timed_forward(*given: Any, **named: Any) -> Any:
+        began = time.perf_counter()
+        output = forward(*given, **named)
+        passes.append(time.perf_counter() - began)
+        return output
+
+    spec = {"use": "grounded", "procedures": workload.EXAMPLES / "procedures"}
+    planner, plans = cppkit.build(Planner, spec), []
+    with patch.object(SiglipVisionModel, "forward", timed_forward):
+        for frame in frames[: 1 + PROCEDURE_PLANS]:
+            began = time.perf_counter()
+            cppkit.plan(frame, task="make French toast", planner=planner)
+            plans.append(time.perf_counter() - began)
+    require(len(passes) == len(plans), f"{len(plans)} plans took {len(passes)} passes")
+    plan, one_pass = median(plans[1:]), median(passes[1:])
     return {
-        "cold_seconds": round(seconds[0], 1),
-        **figures(seconds[1:], 1, peak[0]),
-        "tokens_written": tokens,
+        "plan_seconds": round(plan, 3),
+        "forward_seconds": round(one_pass, 3),
+        "times_the_forward_pass": round(plan / one_pass, 2),
     }

@@ -19,7 +19,8 @@ SMALLEST = 2**17  # weights; a call to oneDNN costs more than it saves on fewer
 @contextmanager
 def onednn_linear(model: Any) -> Iterator[None]:
     """Inside the block, the model's plain linear layers choose their kernel by their input."""
-    usable = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()
+    # The operator is private to torch, so a release without it takes the plain path.
+    usable = torch.backends.mkl.is_available() and hasattr(torch.ops.mkldnn, "_linear_pointwise")
     layers = [module for module in model.modules() if usable and _is_plain(module)]
     for layer in layers:
         layer.forward = partial(_product, layer)

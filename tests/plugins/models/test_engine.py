@@ -221,7 +221,7 @@ def test_a_full_disk_is_explained_and_leaves_nothing(llama, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(graph, "_rounded", full)
-    with pytest.raises(CppkitError, match="converted model .* No space left"):
+    with pytest.raises(CppkitError, match=r"converted model .* No space left"):
         engine(llama)
     assert not list(cache_dir().glob("converted/*/*"))
 

@@ -35,9 +35,8 @@ class EngineDecoder(Decoder):
                 setattr(module, name, nn.Parameter(weight.float(), requires_grad=False))
         super().__init__(model, tokenizer, batch_size)
         self._session, self._openings = session, openings
-        self._ahead: list[
-            tuple[int, torch.Tensor]
-        ] = []  # guessed tokens, and the logits after each
+        # Guessed tokens, and the logits after each.
+        self._ahead: list[tuple[int, torch.Tensor]] = []
         self._language = model.get_decoder()
         attention = self._language.layers[0].self_attn
         self._head = attention.head_dim

@@ -1,4 +1,4 @@
-"""The keys and values of prompts' fixed openings, on disk: reading worked examples takes seconds."""
+"""Keys and values of prompts' fixed openings, on disk: reading worked examples takes seconds."""
 
 from contextlib import suppress
 from pathlib import Path
