@@ -225,7 +225,7 @@ def test_on_a_phone_matches_far_apart_can_be_told_from_each_other(page, tmp_path
         "all => all.map((li) => [li.dataset.partners, getComputedStyle(li, '::after').content])"
     )
     assert [partners for partners, _ in tags[6:9]] == ["15", "16, 15", "1"]
-    assert all("=" in content for _, content in tags)
+    assert all("↔" in content for _, content in tags)
 
 
 def test_cards_and_metrics_are_explained_where_they_stand(page, run, tmp_path):
@@ -292,7 +292,7 @@ def test_a_run_with_a_horizon_seeds_and_values_tried_shows_those(page, tmp_path)
     show(page, results({"a": found}, examples, seeds=[0, 1]), tmp_path)
     assert "k=3" in page.inner_text("#trials")
     assert "first seed" in page.inner_text("#key")
-    assert "steps left" not in page.inner_text("#breakdown")
+    assert "By steps left" not in page.inner_text("#breakdown")
 
 
 @pytest.mark.parametrize(

@@ -196,9 +196,9 @@ function restore() {
 function showMore(box) {
   const isWide = box.scrollWidth > box.clientWidth + 1;
   const isLong = box.scrollHeight > box.clientHeight + 1;
-  const ways = [isWide && "columns ↔", isLong && "rows ↕"].filter(Boolean);
+  const ways = [isWide && "columns", isLong && "rows"].filter(Boolean);
   box.previousElementSibling.hidden = !ways.length;
-  box.previousElementSibling.textContent = `Scroll for more ${ways.join(" and ")}`;
+  box.previousElementSibling.textContent = `Scroll for more ${ways.join(" and ")} ${isWide ? "→" : "↓"}`;
   box.classList.toggle("cut", box.scrollLeft + box.clientWidth < box.scrollWidth - 1);
 }
 
