@@ -14,7 +14,7 @@ from pydantic_core import from_json
 from starlette.requests import ClientDisconnect
 
 from cppkit.errors import InputError, suggest
-from cppkit.media.images import FORMATS
+from cppkit.media.images import readable_formats
 from cppkit.pipeline.queries import query_of
 from cppkit.records.base import Record
 from cppkit.records.plans import Query
@@ -22,6 +22,8 @@ from cppkit.server.errors import HttpError
 
 MAX_BODY = 20 * 2**20
 MAX_PIXELS = 64_000_000  # a small PNG can take gigabytes to decode
+# Every thing that a wish names is looked for in every step, while other requests wait.
+MAX_WISHES = 2000  # characters in all the keywords
 UPLOAD_SECONDS = 60  # or a client that stalls would hold its place for good
 
 Texts = Annotated[list[str], Field(fail_fast=True)]
@@ -43,6 +45,9 @@ async def read_request(request: Request) -> tuple[Query, bytes | None]:
         query = query_of(asked.task, asked.keywords, asked.done)
     except InputError as error:
         raise HttpError(422, error.message, error.hint) from None
+    if sum(map(len, query.keywords)) > MAX_WISHES:
+        message = f"The keywords have more than the limit of {MAX_WISHES:,} characters in all."
+        raise HttpError(422, message, "Shorten them.")
     return query, None if asked.image is None else _picture(asked.image)
 
 
@@ -92,11 +97,12 @@ def _picture(text: str) -> bytes:
         raw = encoded.encode("ascii").translate(None, b" \t\r\n").rstrip(b"=")
         data = base64.b64decode(raw + b"=" * (-len(raw) % 4), altchars=b"-_", validate=True)
         with warnings.catch_warnings(action="ignore", category=PIL.Image.DecompressionBombWarning):
-            width, height = PIL.Image.open(io.BytesIO(data), formats=FORMATS).size
+            width, height = PIL.Image.open(io.BytesIO(data), formats=readable_formats()).size
     except PIL.Image.DecompressionBombError:
         width = height = MAX_PIXELS
-    except (OSError, SyntaxError, ValueError):
-        hint = f"Send the file itself, never its address or path: one of {', '.join(FORMATS)}."
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError):
+        formats = ", ".join(readable_formats())
+        hint = f"Send the file itself, never its address or path: one of {formats}."
         raise HttpError(422, "The image is not a picture in base64 or a data URL.", hint) from None
     if width * height > MAX_PIXELS:
         message = f"The image has more than the limit of {MAX_PIXELS // 10**6} million pixels."

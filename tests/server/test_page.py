@@ -155,8 +155,8 @@ def test_steps_arrive_one_by_one_and_all_text_stays_text(page):
         press(page, "Done")  # the only step so far, which is not the end
         expect(page.get_by_text("All done.")).to_be_hidden()
         seen.set()
-        shows(page, [markup, "Pour"])
-        for place in ["h1", "#wished", "#warnings", "#source"]:
+        shows(page, ["Pour"])
+        for place in ["h1", "#before", "#wished", "#warnings", "#source"]:
             expect(page.locator(place)).to_contain_text(markup)
         assert page.locator("img[src=x]").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
@@ -217,3 +217,72 @@ def test_a_failure_can_be_tried_again_and_a_phones_photo_is_sent_small_and_uprig
         press(page, "Change")
         press(page, "Start afresh")
         assert "tea" not in page.evaluate("JSON.stringify(localStorage)")
+
+
+def test_a_double_tap_or_a_held_key_ticks_one_step(page):
+    with running(Scripted(tea)) as client:
+        page.goto(client.service.url)
+        ask(page)
+        shows(page, STEPS)
+        page.dblclick("#next")
+        shows(page, STEPS[1:])
+        page.locator("#steps .step").first.dblclick()
+        shows(page, STEPS[2:])
+        page.focus("#next")
+        for _ in range(3):
+            page.keyboard.down("Enter")
+        page.keyboard.up("Enter")
+        shows(page, STEPS[3:])
+
+
+def test_a_planner_that_ignores_what_is_done_can_be_followed_to_the_end_and_again(page):
+    with running(Scripted(lambda _: Plan(steps=STEPS[:3]))) as client:
+        page.goto(client.service.url)
+        ask(page)
+        for done in range(3):
+            shows(page, STEPS[done:3])
+            press(page, "Done")
+        expect(page.get_by_role("heading", name="All done.")).to_be_visible()
+        press(page, "Change")
+        press(page, "Show the steps")
+        shows(page, STEPS[:3])
+        expect(page.locator("#earlier")).to_be_hidden()
+
+
+def test_a_step_that_is_to_be_done_twice_is_not_passed_over(page):
+    steps = ["Fold", "Fold", "Bake"]
+    with running(Scripted(lambda query: Plan(steps=steps[len(query.done) :]))) as client:
+        page.goto(client.service.url)
+        ask(page)
+        shows(page, steps)
+        press(page, "Done")
+        shows(page, steps[1:])
+
+
+def test_a_proxys_refusal_is_shown_and_its_bad_gateway_is_waited_out(page):
+    with running(Scripted(tea)) as client:
+        page.goto(client.service.url)
+        page.route("**/v1/plan", lambda route: route.fulfill(status=413, body="<h1>No</h1>"))
+        ask(page)
+        expect(page.get_by_role("alert")).to_contain_text("status 413")
+        page.route("**/v1/plan", lambda route: route.fulfill(status=502, body="<h1>No</h1>"))
+        press(page, "Try again")
+        expect(page.get_by_role("status")).to_contain_text("cannot be reached")
+        page.unroute("**/v1/plan")
+        shows(page, STEPS)
+
+
+def test_a_heic_photo_that_the_browser_cannot_open_is_sent_as_it_is(page, tmp_path):
+    # Too large for the browser's storage, which must still keep the rest.
+    photo = (ROOT / "tests" / "media" / "portrait.heic").read_bytes()
+    padding = 2**22
+    (tmp_path / "IMG.HEIC").write_bytes(photo + padding.to_bytes(4) + b"free".ljust(padding - 4))
+    with running(Scripted(tea)) as client:
+        page.goto(client.service.url)
+        page.locator("#library").set_input_files(tmp_path / "IMG.HEIC")
+        expect(page.get_by_role("button", name="Remove photo")).to_be_visible()
+        expect(page.locator("#preview")).to_be_hidden()
+        ask(page)
+        shows(page, STEPS[2:])
+        page.reload()
+        shows(page, STEPS[2:])

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from cppkit import Plan
+from cppkit.media import open_image
 from cppkit.server import bodies
 from cppkit.testing import FakePlanner
 from tests.projects import ROOT
@@ -58,6 +59,14 @@ def test_an_image_is_base64_as_any_tool_writes_it(client, written):
     assert steps[1] == f"Look at {Image.open(PHOTO).size}"
 
 
+def test_an_iphones_photo_is_taken_and_one_that_is_cut_off_is_refused(client):
+    file = ROOT / "tests" / "media" / "portrait.heic"
+    steps = post(client, image=encoded(file.read_bytes())).json()["steps"]
+    assert steps[1] == f"Look at {open_image(file).size}"
+    for length in (20, 100, -20):
+        assert post(client, image=encoded(file.read_bytes()[:length])).status_code == 422
+
+
 def test_an_upload_is_not_kept(client, tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     assert post(client, image=encoded()).status_code == 200
@@ -79,6 +88,7 @@ def test_an_upload_is_not_kept(client, tmp_path, monkeypatch):
         ({"task": "t" * 1001}, 422, "1,000"),
         ({"task": "t", "keywords": "vegan"}, 422, "keywords:"),
         ({"task": "t", "keywords": list(map(str, range(21)))}, 422, "20 keywords"),
+        ({"task": "t", "keywords": [letter * 700 for letter in "abc"]}, 422, "2,000 characters"),
         ({"task": "t", "done": ["stir"] * 501}, 422, "500 steps"),
         ({"task": "t", "done": ["stir", None]}, 422, "done.1"),
         ({"task": "t", "keyword": ["vegan"]}, 422, "Did you mean 'keywords'"),

@@ -19,8 +19,9 @@ function recall(key) {
 function keep(key, value) {
   try {
     localStorage.setItem(`cppkit.${key}`, JSON.stringify(value));
+    return true;
   } catch {
-    // Where storage is off or full, the page still works until a reload.
+    return false; // where storage is off or full, the page still works until a reload
   }
 }
 
@@ -124,7 +125,7 @@ async function askOnce(signal) {
     lock();
     return true;
   }
-  const answers = response.ok ? events(response) : [["error", await response.json()]];
+  const answers = response.ok ? events(response) : [["error", await refusal(response)]];
   for await (const [name, value] of answers) {
     signal.throwIfAborted();
     if (name === "step") {
@@ -138,6 +139,15 @@ async function askOnce(signal) {
     return true;
   }
   throw new Error("The stream was cut off.");
+}
+
+// A proxy refuses in a form of its own. From 500 on, it says that the server is away.
+async function refusal(response) {
+  const body = await response.json().catch(() => null);
+  if (body?.error?.message) return body;
+  if (response.status >= 500) throw new Error("The proxy has no server.");
+  const hint = response.status === 413 ? "Try it without the photo." : "";
+  return { error: { message: `The request was refused with status ${response.status}.`, hint } };
 }
 
 // The plan
@@ -156,8 +166,14 @@ function receiveStep({ number, text }) {
 function receivePlan(plan) {
   // A planner need not repeat what it was told is done.
   const earlier = plan.earlier.length ? plan.earlier : state.request.done;
+  const isLonger = plan.steps.length > (state.plan.left ?? 0);
   state.plan = { ...plan, earlier: earlier.map(bare), steps: plan.steps.map(bare) };
   state.plan.warnings = plan.warnings.filter((warning) => !placeWarning(warning, state.plan));
+  // One that takes no notice of it begins again, and could never be followed past its first step.
+  // A step that is to be done twice also comes again, but in a list that is no longer than it was.
+  if (!plan.earlier.length && isLonger && earlier.every((step, i) => step === plan.steps[i])) {
+    state.plan.earlier = state.plan.steps.splice(0, earlier.length);
+  }
   const [now] = state.plan.steps;
   const warnings = [...(now?.warnings ?? []), ...state.plan.warnings];
   const said = now ? `Now: ${now.text}` : finishedText();
@@ -186,10 +202,12 @@ function goTo(count) {
   Object.assign(state.plan, { earlier: all.slice(0, count), steps: all.slice(count) });
   // The photo shows a moment that has passed, or was misread.
   Object.assign(state.request, { done: state.plan.earlier.map((step) => step.text), image: null });
+  state.plan.left = state.plan.steps.length;
+  state.plan.isOver = !state.plan.steps.length && !state.plan.isPartial;
   byId("earlier").open = false;
   // A planner that does not know the end would make up more.
-  if (state.plan.steps.length || state.plan.isPartial) ask();
-  else stopAsking();
+  if (state.plan.isOver) stopAsking();
+  else ask();
   scrollTo(0, 0);
 }
 
@@ -215,6 +233,18 @@ async function shrunk(file) {
   return canvas.toDataURL("image/jpeg", 0.85);
 }
 
+// Only Safari opens an iPhone's HEIC. The server does too, so other browsers send the file itself.
+const HEIC = "data:image/heic";
+
+function unopened(file) {
+  if (![file.name, file.type].some((each) => /[./]hei[cf]$/i.test(each))) return null;
+  return new Promise((resolve) => {
+    const reader = new FileReader();
+    reader.onloadend = () => resolve(reader.result);
+    reader.readAsDataURL(new Blob([file], { type: "image/heic" }));
+  });
+}
+
 // Showing
 
 function button(className, action, ...children) {
@@ -225,8 +255,8 @@ function button(className, action, ...children) {
 }
 
 function showImage(id, source) {
-  byId(id).hidden = !source;
-  if (source) byId(id).src = source;
+  byId(id).hidden = !source || source.startsWith(HEIC);
+  if (!byId(id).hidden) byId(id).src = source;
 }
 
 function write(id, text) {
@@ -234,7 +264,10 @@ function write(id, text) {
 }
 
 function show() {
-  keep("state", state);
+  const withoutPhoto = (part) => part && { ...part, image: null };
+  if (!keep("state", state)) {
+    keep("state", { ...state, form: withoutPhoto(state.form), request: withoutPhoto(state.request) });
+  }
   const { form, request, plan } = state;
   const hasPlan = !form && !flags.isLocked;
   byId("unlock").hidden = !flags.isLocked;
@@ -370,7 +403,7 @@ function showAndFocus(id) {
 async function usePhoto({ target }) {
   const [file] = target.files;
   if (!file) return;
-  const image = await shrunk(file).catch(() => null);
+  const image = await shrunk(file).catch(() => unopened(file));
   target.value = ""; // so that the same file can be chosen again
   flag({ problem: image ? "" : "This browser cannot read that photo. Try a JPEG or a PNG." });
   if (!image) return;
@@ -387,7 +420,7 @@ byId("setup").onsubmit = (event) => {
   if (!addWish()) return; // one that was typed and not added still counts
   const { keywords, image } = state.form;
   const task = state.form.task.trim();
-  const done = task === state.request?.task ? state.request.done : [];
+  const done = task === state.request?.task && !state.plan.isOver ? state.request.done : [];
   const plan = { ...emptyPlan(), earlier: done.map(bare) };
   state = { form: null, request: { task, keywords, image, done }, plan };
   ask();
@@ -436,6 +469,11 @@ byId("pick").onclick = () => byId("library").click();
 byId("camera").onchange = byId("library").onchange = usePhoto;
 byId("back").onclick = () => goTo(state.plan.earlier.length - 1);
 byId("next").onclick = () => goTo(state.plan.earlier.length + 1);
+// The second half of a double tap, or a held key, would tick a step that nobody has read.
+for (const id of ["plan", "bar"]) {
+  byId(id).addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), true);
+  byId(id).onkeydown = (event) => !(event.repeat && event.key === "Enter");
+}
 document.onvisibilitychange = () => document.hidden || !state.plan || stayAwake();
 
 function start() {
