@@ -87,7 +87,9 @@ def _explained(fault: Exception, arguments: list[str]) -> CppkitError:
                 check_name(name)
         except InputError as error:
             return error
-        return InputError("A file or folder that is read has a name that is not UTF-8.", "Rename it.")
+        return InputError(
+            "A file or folder that is read has a name that is not UTF-8.", "Rename it."
+        )
     first_line = next(iter(str(fault).strip().splitlines()), "")
     return CppkitError(
         f"{type(fault).__name__}: {first_line}", "Run it again with --debug for the traceback."

@@ -44,6 +44,13 @@ def test_one_documents_remaining_steps_come_back_word_for_word_with_no_chat():
     assert (plan(planner).steps, plan(planner).seen) == (TEA, "")
 
 
+def test_what_the_chosen_document_says_of_safety_comes_with_its_plan():
+    tea = procedure("tea.md", TEA, warnings=["Steam is hot."])
+    car = procedure("car.md", ["Jack up"], "fix a car", warnings=["Chock the wheels."])
+    found = plan(grounded(tea, car), "steep", keywords=["no nuts"])
+    assert (found.steps, found.warnings) == (TEA[1:], ["Caution: Steam is hot."])
+
+
 def test_steps_that_are_done_never_come_back():
     planner = grounded(procedure("tea.md", TEA))
     assert plan(planner, "boil", done=TEA[1::-1]).steps == TEA[2:]

@@ -20,6 +20,7 @@ _HINT = (
 class Procedures(Component):
     """Written procedures: Markdown, text, Word, Cooklang, and schema.org recipes and how-tos."""
 
+    version: ClassVar[int] = 2
     catch_all: ClassVar[bool] = True
     frames_optional: ClassVar[bool] = True  # few guides have a picture of every step
 
@@ -79,6 +80,10 @@ def _video(document: Document, file: Path, root: Path, number: int, absent: list
         task=document.title or re.sub(r"[_\s-]+", " ", legible(stem)).strip() or name,
         steps=steps,
         supplies=document.supplies,
+        # One that is indented under its step is a part of that step.
+        warnings=[
+            w for w in dict.fromkeys(document.warnings) if not any(w in s.text for s in steps)
+        ],
     )
 
 

@@ -12,6 +12,10 @@ _GENERIC = (
     r"|how to (make|do|cook|prepare)( it| them| this)?"
     r"|zubereitung|anleitung|etapes|instrucciones|pasos|procedimento|bereiding"
 )
+_SAFETY = (
+    r"warnings?|cautions?|dangers?|precautions|hazards"
+    r"|(health (and )?)?safety( (instructions|first|guidelines|rules|measures|notices?|advice))?"
+)
 _NOUNS: dict[Role, str] = {
     "steps": _GENERIC + r"|preparations?|(re|dis)?assembly|installation|preparacion|preparazione",
     "supplies": (
@@ -21,8 +25,8 @@ _NOUNS: dict[Role, str] = {
         r"|reagents?|zutaten|werkzeuge?|ingredientes|ingredienti|ingredienten|materiel"
     ),
     "aside": (
-        r"notes?|tips?|hints?|tricks|remarks|comments?|warnings?|cautions?|safety|precautions"
-        r"|hazards|troubleshooting|faqs?|nutrition(al)?|variations?|substitutions?|suggestions?"
+        rf"notes?|tips?|hints?|tricks|remarks|comments?|{_SAFETY}"
+        r"|troubleshooting|faqs?|nutrition(al)?|variations?|substitutions?|suggestions?"
         r"|recommendations?|storage"
         r"|references?|sources?|credits?|contribut\w+|licen[cs]e|see also|links|related"
         r"|(table of )?contents|about|introduction|overview|summary|description|background|story"
@@ -86,6 +90,19 @@ def is_generic(heading: str) -> bool:
 def note_kind(text: str) -> Literal["note", "caution"] | None:
     found = _NOTE.match(text[:100])
     return None if not found else "caution" if found["caution"] else "note"
+
+
+def is_of_safety(heading: str) -> bool:
+    """Whether the heading of an aside says that it warns."""
+    return bool(re.search(rf"\b({_SAFETY})\b", " ".join(words(heading[:200]))))
+
+
+def warning_in(note: str) -> str:
+    """What a note warns of, without its label; or "" if it only informs."""
+    label = _NOTE.match(note[:100]) or re.match(r"[^:]{,40}:", note)
+    if label and (note_kind(note) == "caution" or is_of_safety(label[0])):
+        return note[label.end() :].strip()
+    return note.lstrip("\N{WARNING SIGN}\ufe0f ") if note.startswith("\N{WARNING SIGN}") else ""
 
 
 def begins_with_verb(text: str) -> bool:

@@ -18,6 +18,7 @@ class Document:
     title: str = ""
     steps: list[WrittenStep] = field(default_factory=list)
     supplies: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 def one_line(text: str) -> str:

@@ -16,7 +16,9 @@ from cppkit_plugins.datasets.procedures.cues import (
     begins_with_verb,
     instructs,
     is_generic,
+    is_of_safety,
     role_of,
+    warning_in,
 )
 from cppkit_plugins.datasets.procedures.document import Document, WrittenStep, joined, one_line
 from cppkit_plugins.datasets.procedures.steps import listed_steps, one_step, prose_steps
@@ -56,7 +58,8 @@ def outlined(blocks: Iterable[Block], title: str = "") -> Document:
     sections = _sections(block for block in found if block.depth >= 0)
     supplies = [line for section in sections for line in _supplies(section)]
     steps = _marked_steps(sections) or _unmarked_steps(sections)
-    return Document(title, steps, inline + supplies)
+    warnings = [line for section in sections for line in _warnings(section)]
+    return Document(title, steps, inline + supplies, warnings)
 
 
 def _title(blocks: list[Block], known: str) -> Block | None:
@@ -143,6 +146,28 @@ def _supplies(section: _Section) -> Iterator[str]:
                 yield block.text
             elif block.kind == "paragraph" and not is_listed and not _is_command(block):
                 yield from filter(None, map(one_line, block.text.split("\n")))
+
+
+def _warnings(section: _Section) -> Iterator[str]:
+    """All that a section on safety says, and elsewhere the notes that warn."""
+    above: _Section | None = section
+    while above and above.role == "aside" and not is_of_safety(above.name):
+        above = above.parent
+    warns = bool(above and above.role == "aside")
+    items: list[str] = []
+    lead = ""  # "Never:" belongs to each item below it
+    for block in section.blocks:
+        text = one_line(block.text)
+        if not warns:
+            items.append(warning_in(text) if block.kind == "note" else "")
+        elif block.kind == "paragraph" and text.endswith(":"):
+            lead = text
+        elif block.depth and items:
+            items[-1] = joined(items[-1], text)
+        elif text:
+            lead = "" if block.kind == "paragraph" else lead
+            items.append(joined(lead, warning_in(text) or text))
+    yield from filter(None, items)
 
 
 def _is_command(block: Block) -> bool:

@@ -11,7 +11,7 @@ from bs4 import Tag
 
 from cppkit import InputError
 from cppkit_plugins.datasets.procedures.blocks import blocks_of, parse_html
-from cppkit_plugins.datasets.procedures.cues import is_generic, role_of
+from cppkit_plugins.datasets.procedures.cues import is_generic, is_of_safety, role_of, warning_in
 from cppkit_plugins.datasets.procedures.document import Document, WrittenStep, joined, one_line
 from cppkit_plugins.datasets.procedures.outline import outlined
 from cppkit_plugins.datasets.procedures.steps import listed_steps
@@ -75,8 +75,18 @@ def _documents(data: Any) -> list[Document]:
             title = _plain(node.get("name") or node.get("headline"))
             steps = [step for step in _steps(given, "", by_id) if re.search(r"\w", step.text)]
             if steps and all(steps != other.steps for other in documents[-1:]):
-                documents.append(Document(title, steps, list(filter(None, supplies))))
+                warnings = list(_warnings(given, by_id))
+                documents.append(Document(title, steps, list(filter(None, supplies)), warnings))
     return documents
+
+
+def _warnings(given: Any, by_id: dict[str, Any]) -> Iterator[str]:
+    for node in _nodes(given):
+        name, inner = _plain(node.get("name")), node.get("itemlistelement")
+        if _is(node, "howtotip"):
+            yield from filter(None, [warning_in(_plain(node))])
+        elif inner and role_of(name) == "aside" and is_of_safety(name):
+            yield from (step.text for step in _steps(inner, "", by_id))
 
 
 def _nodes(data: Any) -> Iterator[dict[str, Any]]:

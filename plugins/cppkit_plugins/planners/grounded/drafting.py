@@ -71,10 +71,11 @@ def draft(
         for index, said in enumerate(query.done)
         if all(found.done[index : index + 1] == [None] for found in locations)
     ]
+    cautions = [f"Caution: {w}" for p in procedures if p.id in plan.sources for w in p.warnings]
     update = {
         "steps": plan.steps[: query.horizon],
         "seen": plan.steps[0] if query.image and plan.steps else "",
-        "warnings": [*unknown, *plan.warnings],
+        "warnings": [*unknown, *plan.warnings, *dict.fromkeys(cautions)],
     }
     return plan.model_copy(update=update), procedures[chosen].supplies
 

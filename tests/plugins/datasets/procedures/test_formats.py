@@ -292,3 +292,36 @@ def test_a_picture_in_word_is_unpacked_again_once_it_is_cleared(read):
 def test_a_word_file_that_unpacks_past_the_limit_is_refused(read):
     with pytest.raises(Exception, match="over the limit of 10 MB"):
         read("t.docx", docx(p("a" * 11 * 2**20)))
+
+
+HOT, PLUG = "Steam is hot.", "Unplug the kettle."
+LIST = f"## Steps\n\n1. {A}\n2. {B}\n3. {C}\n\n"
+WARNED = {
+    "section": f"## Safety\n\n- {HOT}\n- {PLUG}\n\n{LIST}",
+    "numbered": f"## Important safety instructions\n\n1. {HOT}\n2. {PLUG}\n\n{LIST}",
+    "subsections": f"{LIST}## 4. Hazards\n\n### Heat\n\n{HOT}\n\n### Power\n\n{PLUG}",
+    "label": f"**Warnings:**\n- {HOT}\n- {PLUG}\n\n{LIST}",
+    "notes": f"Safety: {HOT}\n\n{LIST}**Caution:** {PLUG}\n\nTip: Warm the cup.",
+    "quotes": f"> [!WARNING]\n> {HOT}\n\n{LIST}> \N{WARNING SIGN}\ufe0f {PLUG}\n\n> Enjoy.",
+    "between": f"1. {A}\n\n!!! danger\n    {HOT}\n\n2. {B}\n\nWARNING - {PLUG}\n\n3. {C}",
+}
+
+
+@pytest.mark.parametrize("shape", WARNED)
+def test_what_is_said_of_safety_is_kept_and_is_no_step(read, shape):
+    video = read("t.md", f"# Tea\n\n{WARNED[shape]}\n\n## Notes\n\n- Green tea is mild.")
+    assert (video.plan, video.warnings) == (STEPS, [HOT, PLUG])
+
+
+def test_a_warning_keeps_its_lead_in_and_is_not_said_twice(read):
+    text = f"## Safety\n\nIt is never safe to do any of these things:\n\n- run it dry\n\n{LIST}"
+    video = read("t.md", f"{text}   Warning: {HOT}")
+    assert video.warnings == ["It is never safe to do any of these things: run it dry"]
+    assert video.plan[-1] == f"{C} Warning: {HOT}"
+
+
+def test_a_how_to_s_safety_section_and_warning_tips_are_kept(read):
+    safety = {"@type": "HowToSection", "name": "Safety", "itemListElement": [{"text": HOT}]}
+    tips = [{"@type": "HowToTip", "text": text} for text in (f"Warning: {PLUG}", "Warm the cup.")]
+    video = read("t.json", json.dumps({"@type": "HowTo", "step": [safety, *STEPS, *tips]}))
+    assert (video.plan, video.warnings) == (STEPS, [HOT, PLUG])
