@@ -12,21 +12,35 @@ from cppkit.records.videos import Step
 
 DASHES = "\\-\u2010-\u2015\u2212\uff0d"
 ARROWS = "•·・»>\u2023\u2043\u2190-\u21ff\u25a0-\u25ff\u2794-\u27bf\ufe0f"  # and bullets
-_SIGNS = rf"\s{DASHES}{ARROWS}:|=~,;/\uff1a\uff5c\uff5e\uff0c\u3001\u301c"
-_OPEN, _CLOSE = r"(\[\uff08\u3010", r")\]\uff09\u3011"
+_SIGNS = rf"\s{DASHES}{ARROWS}:|=~,;/_\uff1a\uff5c\uff5e\uff0c\u3001\u301c"
+_OPEN = r"(\[{\uff08\uff3b\u3008\u300a\u300c\u300e\u3010\u3014"
+_CLOSE = r")\]}\uff09\uff3d\u3009\u300b\u300d\u300f\u3011\u3015"
 _OF_DAY = r" ?(?:[AP]M\b|pm\b|[ap]\.m\.)"
 _CLOCK = rf"(?<!\d)\d++(?:[:\uff1a]\d++)++(?:[.,]\d++|(?<=\d\d:\d\d:\d\d);\d\d\b)?+(?!{_OF_DAY})"
-_UNITS = r"(?<![\w.,])(?:\d\d?h ?\d\d?m(?: ?\d\d?s)?|\d{1,3}m(?: ?\d\d?s)?|\d{1,5}s)\b"
-_LEADING = re.compile(rf"^(?:[{_SIGNS}\u2600-\u27bf\U0001f300-\U0001faff]|[.\u3002](?!\d))+")
-_TRAILING = re.compile(rf"(?<![{_SIGNS}])[{_SIGNS}]++$")
-_LEAD_IN = re.compile(r"(?i)(?:^| )(?:at|from|@)$|^(?:chapters|timestamps)$")
+_UNITS = (
+    r"(?<![\w.,])(?:(?:\d\d?h ?\d\d?m(?: ?\d\d?s)?|\d{1,3}m(?: ?\d\d?s)?|\d{1,5}s)\b"
+    r"|\d{1,3}分\d\d?秒)"
+)
+_LEADING = re.compile(
+    rf"^(?:(?!.\d+ ?°)[{_SIGNS}\u2600-\u27bf\U0001f300-\U0001faff]|[.…\u3002](?!\d)|#+ )+"
+)
+_TRAILING = re.compile(rf"(?<![{_SIGNS}])[{_SIGNS}]++$|(?<![ .…]) ?(?:\.\.|…)[ .…]*+$")
+_LEAD_IN = re.compile(
+    r"(?i)(?:^| )(?:at|from|@|(?<=\W )start)$"
+    r"|^(?:chapters|timestamps|start|time|t|minute|min\.?|von|de)$"
+)
 _WORD = re.compile(r"[^\W_]")
-_COUNTER = re.compile(r"(?:[^\W\d]{1,10} ?)?\W{0,2}\d{1,3}(?:\W{0,3}|[^\W\d]{1,2})")  # "Part 2"
+_COUNTER = re.compile(  # "Part 2"
+    r"(?:[^\W\d]{1,10} ?)?\W{0,2}\d{1,3}(?:\W{0,3}|[^\W\d]{1,2})|[①-⑳]|第[一二三四五六七八九十]+."
+)
+_TWICE = re.compile(rf"{_CLOCK} ?(?:&|\+|and|or) ?{_CLOCK}")
 
 
 def _times(time: str) -> re.Pattern[str]:
-    to = rf"[{_CLOSE}]?(?:[{_SIGNS}]{{1,7}}| (?:to|until) )[{_OPEN}]?"
-    return re.compile(rf"[{_OPEN}]?(?P<start>{time})(?:{to}(?P<end>{time}))?[{_CLOSE}]?")
+    words = r"(?i:,? (?:to|until|till|end:?|bis|[aà]|hasta) )| ?(?:[到至]|から) ?"
+    to = rf"[{_CLOSE}]?(?P<to>[{_SIGNS}]{{1,7}}|{words})[{_OPEN}]?"
+    tail = rf"(?:[{DASHES}]end\b| [Mm]in\.| min\b)?[{_CLOSE}]{{0,2}}"
+    return re.compile(rf"[{_OPEN}]{{0,2}}(?P<start>{time})(?:{to}(?P<end>{time}))?{tail}")
 
 
 CLOCKS, UNITS = _times(_CLOCK), _times(_UNITS)
@@ -60,7 +74,8 @@ def timed_lines(path: Path, lines: Mapping[int, str]) -> tuple[re.Pattern[str], 
     placed = [n for n, line in clocked.items() if line.is_first or line.is_last or line.is_set_off]
     # One step of a plain list may well end in something like a time: "dilute it 1:10".
     if len(placed) > 1 or any(line.is_first for line in clocked.values()):
-        return CLOCKS, placed
+        remarks = _remarks(clocked, lines)
+        return CLOCKS, [number for number in placed if number not in remarks]
     found = (match["start"] for number in clocked for match in CLOCKS.finditer(lines[number]))
     count = sum(_is_between(time, -1, inf) for time in found)
     if count > 1 and 2 * len(clocked) > len(lines):
@@ -75,6 +90,26 @@ def timed_lines(path: Path, lines: Mapping[int, str]) -> tuple[re.Pattern[str], 
     rising = len(starts) > 1 and starts == sorted(set(starts))
     is_timed = rising and (starts[0] == 0 or all(line.is_first for line in spelt.values()))
     return UNITS, list(spelt) if is_timed and len(spelt) >= len(lines) - 1 else []
+
+
+def _remarks(clocked: Mapping[int, _Line], lines: Mapping[int, str]) -> set[int]:
+    """Around chapters that begin with their times, "Total: 12:30" is none."""
+    chapters = [number for number, line in clocked.items() if line.is_first]
+    if len(chapters) < 2:
+        return set()
+    first, last = chapters[0], chapters[-1]
+    while last + 1 in lines:
+        last += 1
+    while first - 1 in clocked and _is_earlier(clocked[first - 1], clocked[first]):
+        first -= 1
+    return {number for number in clocked if not first <= number <= last}
+
+
+def _is_earlier(line: _Line, other: _Line) -> bool:
+    try:
+        return parse_time(line.times["start"]) < parse_time(other.times["start"])
+    except ValueError:
+        return True  # to be refused by its line
 
 
 def read_timed_lines(path: Path, form: re.Pattern[str], texts: Mapping[int, str]) -> list[Step]:
@@ -114,6 +149,9 @@ def _steps_on(line: _Line, form: re.Pattern[str], following: float) -> list[Step
     end = parse_time(line.times["end"]) if line.times["end"] else None
     if end is not None and end < start:
         raise ValueError("this step ends before it starts")
+    is_listed = end is not None and end > following and line.times["to"].strip() in (",", ";", "/")
+    if is_listed or _TWICE.search(line.times.string):
+        raise ValueError("this step has two starts; give each a line of its own")
     before = "" if line.is_first else _trimmed(_LEAD_IN.sub("", _trimmed(line.before)))
     after = "" if line.is_last else line.after
     if after and _COUNTER.fullmatch(before):

@@ -51,13 +51,19 @@ def read_export(path: Path, text: str) -> list[Step] | None:
             f"{path}, line 1: this is JSON or XML, and no list of steps.",
             "Export the steps as tab-delimited text or CSV.",
         )
+    if re.match(r'\{\\rtf|File type = "ooText|TITLE: .*\nFCM:', text):
+        hint = "Save the steps as plain text, or export them as tab-delimited text or CSV."
+        raise InputError(f"{path}, line 1: this is RTF, a TextGrid or an EDL.", hint)
     # VIA has its header in a comment, and both times in one cell.
     text = text.replace("# CSV_HEADER = ", "").replace("temporal_coordinates", "start,end")
-    text = re.sub(r'"\[([\d.]++), ?([\d.]++)\]"', r"\1,\2", text)
+    text = re.sub(r'"\[([\d.]++)(?:, ?([\d.]++))?\]"', r"\1,\2", text)
     for delimiter, source in (*((d, text) for d in "\t;,|"), ("\t", _tabbed(text))):
         rows = _rows(source, delimiter)
         timed = {number: row for number, row in rows.items() if _has_times(row, delimiter)}
         is_export = bool(timed) and 2 * len(timed) >= len(rows) and delimiter != "|"
+        if len(timed) < len(rows) and all(len(r) == 1 for n, r in rows.items() if n not in timed):
+            # Times alone, with their text on the next line, are no rows.
+            is_export &= any(_seconds(cell) is None for row in timed.values() for cell in row)
         above = [n for n, row in rows.items() if n < min(timed, default=inf) and len(row) > 1]
         if is_export:  # a row with a slip in its start is no header
             tops = [n for n in above if all(_seconds(cell) is None for cell in rows[n])]
@@ -142,13 +148,18 @@ def _steps(
                 f"{kinds[1]!r}, and line {first} of {kinds[0]!r}.",
                 "Export only the tier with the steps, for one video.",
             )
+    spans = (at for at in range(width) if _LENGTH.search(headings[at]))
+    length = next((at for at in spans if not _OTHER_UNIT.search(headings[at])), None)
     steps = []
     for number, row in body.items():
         cells = row + [""] * width
         if text == len(header or min(timed.values(), key=len)) - 1:  # a title with bare commas
             cells[text] = f"{delimiter} ".join(filter(None, row[text:]))
         until = "" if end is None else cells[end]
-        steps.append(_step(path, number, cells[start], until, _label(cells[text])))
+        step = _step(path, number, cells[start], until, _label(cells[text]))
+        if end is None and length is not None and (seconds := _seconds(cells[length])):
+            step = step.model_copy(update={"end": round((step.start or 0) + seconds, 6)})
+        steps.append(step)
     lengths = [(step.end or 0) - (step.start or 0) for step in steps if step.end]
     is_whole = all(cell.isdigit() for cell in columns[start])
     if _OTHER_UNIT.search(headings[start]) or (

@@ -13,6 +13,7 @@ _UNITS = re.compile(
 # Thousands as a spreadsheet groups them, where a different decimal mark leaves no doubt.
 _GROUPED = re.compile(r"\d\d?(?:,\d{3}\.\d+|\.\d{3},\d+|[ ']\d{3}(?:[.,]\d+)?)")
 TIMECODE = re.compile(r"\d\d(?:[:;]\d\d){3}")  # a video editor's, whose last part counts frames
+_SAME = {"分": "m", "秒": "s"}
 _LONGEST = 40
 
 
@@ -20,6 +21,7 @@ def parse_time(text: str) -> float:
     """The seconds in `83.5`, `83,5`, `1:23`, `00:01:23.500` or `1m23s`; else a ValueError."""
     value = " ".join(unicodedata.normalize("NFKC", text).lower().split())  # full-width signs
     if 0 < len(value) <= _LONGEST:
+        value = "".join(str(unicodedata.decimal(c, _SAME.get(c, c))) for c in value)
         if _SECONDS.fullmatch(value):
             return _number(value)
         if _GROUPED.fullmatch(value):

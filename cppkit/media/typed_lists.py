@@ -10,6 +10,7 @@ from cppkit.files import read_text
 from cppkit.media.chapters import ARROWS, CLOCKS, DASHES, read_timed_lines, timed_lines
 from cppkit.media.cue_formats import MAX_CUE_BYTES, TIMING, read_cues
 from cppkit.media.exports import read_export
+from cppkit.media.times import parse_time
 from cppkit.monitoring import monitor
 from cppkit.records.videos import Step
 
@@ -17,7 +18,7 @@ MAX_LINES = 20_000  # a transcript of ten hours has fewer
 _LONGEST_LINE = 2000
 _NUMBER = re.compile(
     rf"(?i)(?:step ?\d++(?: ?[.):{DASHES}]| )|\(?\d++[.)\u3001\uff0e\uff09]|\d++:(?= )|[①-⑳]"
-    r"|\d\ufe0f?\u20e3)(?!\d) ?"
+    r"|\d\ufe0f?\u20e3|\(?[a-z]\)(?= ))(?!\d) ?"
 )
 _BULLET = re.compile(rf"(?:[-*] )?\[[ xX]\] |[{DASHES}{ARROWS}*+☐](?: |(?=[^\W\d]))")
 _COUNT = re.compile(rf"[#\[(]?(\d++)[\])]? (?:[{DASHES}|] )?")
@@ -29,6 +30,7 @@ _MARKUP = [
     (re.compile(pattern), kept)
     for pattern, kept in (
         (r"\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\]\((?:https?:|[#/?.])(?:[^()]|\([^()]*+\))*+\)", r"\1"),
+        (r"(\[[\d:]++\])\[\d*+\]", r"\1"),
         (r"(?i)</?(?:a|b|i|p|br|em|li|[ou]l|span|strong)\b[^<>]*+>|\*\*|__|`", ""),
         (r"(?<!\w)([*_])(?! )([^*_]++)\1(?!\w)", r"\2"),
         (r"^\|(.*)\|\s*$", r"\1"),
@@ -37,7 +39,11 @@ _MARKUP = [
     )
 ]
 _ADDRESS = re.compile(r"[(<]?https?://\S+")
-_HEADING = re.compile(r"#+ .*|.*[:\uff1a]|\*\*[^*]+\*\*|\[.*\]|\u3010.*\u3011|[=~-]{2}.*[=~-]{2}")
+_LINKED_TIME = re.compile(r"[?&#]t=((?:\d{1,2}h)?(?:\d{1,3}m)?\d{1,5})s?\b")
+_HEADING = re.compile(
+    r"#+ .*|.*[:\uff1a]|\*\*[^*]+\*\*|\[.*\]|\u3010.*\u3011|[=~-]{2}.*[=~-]{2}"
+    r"|(?i:part|section) \d.*|[■□◆◇▼].*"
+)
 _LABEL = re.compile(r"(?i)steps?|instructions|directions|method")
 _ASIDE = re.compile(
     r"(?i)[# ]*(?:ingredients|tools|equipment|materials|supplies|tips|notes"
@@ -60,7 +66,7 @@ def read_typed_list(path: Path) -> list[Step]:
 def parse_typed_list(path: Path) -> tuple[list[Step], list[tuple[int, str]]]:
     """The steps, and the other lines with their numbers."""
     text = read_text(path, MAX_CUE_BYTES)
-    raw = dict(enumerate(text.split("\n"), 1))
+    raw = dict(enumerate(re.split("[\n\v\u2028\u2029]", text), 1))
     if len(raw) > MAX_LINES:
         raise InputError(f"{path} has {len(raw):,} lines, and the limit is {MAX_LINES:,}.")
     if long := next((number for number, line in raw.items() if len(line) > _LONGEST_LINE), None):
@@ -71,7 +77,7 @@ def parse_typed_list(path: Path) -> tuple[list[Step], list[tuple[int, str]]]:
     if (exported := read_export(path, bare)) is not None:
         return _in_order(exported), []
 
-    lines = _with_lone_times_joined(_unwrapped(raw))
+    lines = _with_lone_times_joined(_unwrapped(_with_linked_times(raw)))
     fences = [number for number, line in raw.items() if line.lstrip().startswith(_FENCE)]
     # Around a fence stands a chat's talk.
     inside = {n: line for n, line in lines.items() if len(fences) != 2 or fences[0] < n < fences[1]}
@@ -80,6 +86,7 @@ def parse_typed_list(path: Path) -> tuple[list[Step], list[tuple[int, str]]]:
     form, chosen = timed_lines(path, titles)
     if chosen:
         _refuse_strays(path, raw, inside, set(chosen), "time")
+        chosen = _without_timed_headings(raw, chosen)
         steps = _in_order(read_timed_lines(path, form, {n: titles[n] for n in chosen}))
         if all(_NUMBER.match(step.text) and _unmarked(step.text) for step in steps):
             steps = [step.model_copy(update={"text": _unmarked(step.text)}) for step in steps]
@@ -95,14 +102,42 @@ def is_item(line: str) -> bool:
 
 
 def _without_asides(lines: dict[int, str]) -> dict[int, str]:
-    """The bullets under "Ingredients" or "Tips" are no steps. A gap ends their list."""
+    """What stands under "Ingredients" or "Tips" is no step. A gap or another mark ends it."""
+
+    def mark(line: str) -> list[bool]:
+        return [bool(each.match(line)) for each in (_BULLET, _NUMBER)]
+
     kept, is_aside = dict(lines), False
-    for above, (number, line) in zip([0, *lines], lines.items(), strict=False):
-        goes_on = above == number - 1 or _ASIDE.fullmatch(lines.get(above, ""))
-        is_aside = bool(_ASIDE.fullmatch(line) or (is_aside and goes_on and _BULLET.match(line)))
+    for (above, upper), (number, line) in pairwise([(0, ""), *lines.items()]):
+        goes_on = _ASIDE.fullmatch(upper) or (above == number - 1 and mark(upper) == mark(line))
+        is_label = _LABEL.fullmatch(line.strip("#: "))
+        is_aside = bool(_ASIDE.fullmatch(line) or (is_aside and goes_on and not is_label))
         if is_aside:
             del kept[number]
     return kept or lines
+
+
+def _without_timed_headings(raw: dict[int, str], numbers: list[int]) -> list[int]:
+    """A section's heading may have the time of its first step."""
+
+    def is_heading(upper: str, lower: str) -> bool:
+        if upper.startswith(("# ", "##")) and not lower.startswith("#"):
+            return True
+        times = [found and found["start"] for found in map(CLOCKS.search, (upper, lower))]
+        return _indent(upper) < _indent(lower) and bool(times[0]) and times[0] == times[1]
+
+    return [a for a, b in pairwise(numbers) if not is_heading(raw[a], raw[b])] + numbers[-1:]
+
+
+def _with_linked_times(raw: dict[int, str]) -> dict[int, str]:
+    """Where links into the video have the only times, as `?t=83`."""
+    linked = {n: match[1] for n, line in raw.items() if (match := _LINKED_TIME.search(line))}
+    if len(linked) < 2 or any(CLOCKS.search(raw[number]) for number in linked):
+        return raw
+    clocks = {
+        n: "{:.0f}:{:02.0f}".format(*divmod(parse_time(f"{t}s"), 60)) for n, t in linked.items()
+    }
+    return raw | {n: f"{clock} {_unmarked(raw[n].strip())}" for n, clock in clocks.items()}
 
 
 def _untimed(path: Path, raw: dict[int, str], lines: dict[int, str]) -> dict[int, str]:
@@ -201,10 +236,15 @@ def _refuse_strays(
     shouts = all(lines[number].isupper() for number in steps)
     is_tight = any(number + 1 in steps for number in steps)
     depth = min(_indent(raw[number]) for number in steps)
-    for number in (number for number in lines if number not in steps):
+    others = [number for number in lines if number not in steps]
+    # One bare line among steps may have lost its mark. Not so one above each run of several.
+    heads = [number for number in others if first - 1 <= number < last]
+    is_sectioned = first - 1 in heads and all(n + 1 in steps and n + 2 in steps for n in heads)
+    for number in others:
         written = raw[number].strip()
         is_heading = number < last and (
-            _HEADING.fullmatch(written)
+            (is_sectioned and mark == "time")
+            or _HEADING.fullmatch(written)
             or _UNDERLINE.fullmatch(raw[number + 1])
             or (written.isupper() and not shouts)
             or _indent(raw[number]) < depth
@@ -221,5 +261,7 @@ def _refuse_strays(
 
 def _in_order(steps: list[Step]) -> list[Step]:
     """A step without an end lasts until the next."""
-    steps = sorted(steps, key=lambda step: step.start or 0)
+    # Copied from YouTube's panel, each chapter comes twice.
+    once = {(step.start, step.end, step.text): step for step in steps}
+    steps = sorted(once.values(), key=lambda step: step.start or 0)
     return [a.model_copy(update={"end": a.end or b.start}) for a, b in pairwise(steps)] + steps[-1:]

@@ -142,9 +142,9 @@ def test_a_path_stands_for_the_data_set_that_reads_it(tmp_path):
 
 
 def test_a_path_that_no_data_set_reads_is_an_error(tmp_path):
-    (tmp_path / "a.xlsx").touch()
-    with pytest.raises(InputError, match=r"no data set reads .*a\.xlsx"):
-        dataset_at(tmp_path / "a.xlsx")
+    (tmp_path / "a.pptx").touch()
+    with pytest.raises(InputError, match=r"no data set reads .*a\.pptx"):
+        dataset_at(tmp_path / "a.pptx")
     with pytest.raises(InputError, match="does not exist"):
         dataset_at(tmp_path / "table")
 
