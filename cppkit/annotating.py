@@ -1,6 +1,8 @@
 """Proposing steps for a folder of raw videos, into a table that a person corrects."""
 
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol, runtime_checkable
@@ -14,6 +16,7 @@ from cppkit.protocols import Annotator, Batched
 from cppkit.records.base import Failure
 from cppkit.records.videos import Annotation, Video
 
+_LARGE = 100  # videos in a table
 _DOCUMENTS = (".md", ".docx", ".cook", ".html", ".jsonld")
 
 
@@ -62,7 +65,8 @@ def annotate_folder(
 
     waiting = waiting[:limit]
     size = annotator.batch_hint if isinstance(annotator, Batched) else 1
-    with monitor().progress("Annotating videos", len(waiting)) as advance:
+    progress = monitor().progress("Annotating videos", len(waiting))
+    with progress as advance, _recording(table, len(drafts)) as record:
         for first in range(0, len(waiting), size):
             batch = waiting[first : first + size]
             results = annotator.annotate([video for _, video in batch])
@@ -72,9 +76,30 @@ def annotate_folder(
                     outcome.failed[video.id] = result
                 else:
                     finished[media] = outcome.proposed[video.id] = result
-            table.record(finished)
+            record(finished)
             advance(len(batch))
     return outcome
+
+
+@contextmanager
+def _recording(table: Editable, videos: int) -> Iterator[Callable[[dict[Path, Annotation]], None]]:
+    """Filling in a row rewrites the table, so a large one gets a tenth of the time at most."""
+    held: dict[Path, Annotation] = {}
+    due = 0.0
+
+    def record(finished: dict[Path, Annotation]) -> None:
+        nonlocal held, due
+        held |= finished
+        if (began := time.monotonic()) >= due or videos < _LARGE:
+            writing, held = held, {}
+            table.record(writing)
+            due = began + 10 * (time.monotonic() - began)
+
+    try:
+        yield record
+    finally:
+        if held:
+            table.record(held)
 
 
 def _with_step_list(draft: Video | None, media: Path) -> Video:
