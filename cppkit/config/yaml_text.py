@@ -40,6 +40,8 @@ def parse_yaml(text: str, source: str) -> Any:
         hint = "Check its indentation, colons and quotes."
         if "\\t" in str(error.problem):
             hint = "YAML takes spaces, not tabs."
+        elif "\xa0" in text or "```" in text:
+            hint = "Pasting may have brought a no-break space or a ``` fence. Take them out."
         raise InputError(f"{source}{line}: {error.problem}.", hint) from None
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{source} is not YAML: {str(error).splitlines()[0]}.") from None

@@ -1,5 +1,7 @@
 """The rows of the JSON files that `score` and `agree` read. Other fields are ignored."""
 
+import re
+import unicodedata
 from collections.abc import Sized
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -7,6 +9,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from cppkit.files import require_rows
+from cppkit.monitoring import monitor
 from cppkit.records.plans import Preference
 from cppkit.records.videos import MAX_STEPS
 from cppkit.text import parse_plan
@@ -21,13 +24,13 @@ def _as_steps(value: Any) -> Any:
 
 def _as_keywords(value: Any) -> Any:
     if isinstance(value, str):
-        return value.replace("\N{FULLWIDTH SEMICOLON}", ";").split(";")
+        return re.split("[;\uff1b\u3001]", value)
     return [] if value is None else value
 
 
 def _one_line(text: str) -> str:
-    """With plain single spaces, since pasted text brings no-break ones that nobody sees."""
-    return " ".join(text.split())
+    """Pasted text brings differences that nobody sees: no-break spaces, accents stored apart."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def _without_blanks(texts: list[str]) -> list[str]:
@@ -119,7 +122,12 @@ def read(path: Path, kind: type[R]) -> list[R]:
     """At least one row. A fault's hint says what a row of this kind holds."""
     fields = ", ".join(name for name, field in kind.model_fields.items() if field.is_required())
     hint = f"Each row should be one JSON object with {fields or 'a label'}."
-    return require_rows(path, kind, "has no rows", hint)
+    rows = require_rows(path, kind, "has no rows", hint)
+    keywords = (getattr(row, "keywords", None) for row in rows)
+    lone = (own[0] for own in keywords if isinstance(own, list) and len(own) == 1)
+    if listed := next((text for text in lone if re.search("[,\uff0c]", str(text))), None):
+        monitor().warn(f"{path}: {listed!r} is taken as one keyword. Give several as a list.")
+    return rows
 
 
 def groups(rows: list[R]) -> list[str]:

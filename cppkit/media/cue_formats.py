@@ -26,7 +26,9 @@ _BROKEN_TIMING = re.compile(
     r"\S{0,20}\d:\S{1,20} ?-+ ?>|[\d:]{4,9}[.,]\d{3} ?[^\w\s]{0,3} ?[\d:]{4,9}[.,]\d{3}$"
 )
 # Text below a blank line still belongs to its cue, as in SRT. WebVTT's own rule would drop it.
-_GAP_IN_A_CUE = re.compile(r"(?<!\n)\n\n++(?!(?:NOTE|STYLE|REGION)\s|(?:\d++\n++|.*+\n)?.*-->)")
+_GAP_IN_A_CUE = re.compile(
+    r"(?<!\n)\n\n++(?!(?:NOTE|STYLE|REGION|WEBVTT)\s|(?:\d++\n++|.*+\n)?.*-->)"
+)
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]*+>|<\d[\d:.]*+>|\{\\[^{}]*+\}")
 _HINT = "A cue is a line such as 00:01:23.500 --> 00:01:30.000, with its text below it."
 _FLASH = 0.05  # seconds; between two rolling captions, YouTube shows the older line alone

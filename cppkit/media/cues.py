@@ -13,18 +13,23 @@ from cppkit.files import names_like, read_text
 from cppkit.media.cue_formats import MAX_CUE_BYTES, read_cues, track_cues
 from cppkit.media.downloads import spoken_language
 from cppkit.media.typed_lists import is_item, parse_typed_list
-from cppkit.media.videos import open_container
+from cppkit.media.videos import VIDEO_SUFFIXES, open_container
 from cppkit.monitoring import monitor
 from cppkit.records.videos import Step
 
 __all__ = ["Subtitles", "find_subtitles", "read_cues", "subtitles", "transcript_text"]
 
 _LANGUAGE = r"(?:\.(?P<language>[a-z]{2,3})(?P<variety>(?:[-_]\w+)*))?"
-_SUBTITLES = re.compile(rf"(?i){_LANGUAGE}(?:\.(?:sdh|cc|auto|default))?\.(?:vtt|srt|ass|ssa)")
+_SUBTITLES = re.compile(  # some transcribers keep the video's extension: tea.mp4.srt
+    rf"(?i)(?:{'|'.join(map(re.escape, sorted(VIDEO_SUFFIXES)))})?{_LANGUAGE}"
+    r"(?:\.(?:sdh|cc|auto|default))?\.(?:vtt|srt|ass|ssa)"
+)
 _SPEECH = re.compile(
     r"(?i)\b(?:i|my|we|let['\u2019]s|you['\u2019](?:re|ll|ve)|gonna|wanna|um+|uh+|guys|everyone|"
     r"everybody|hello|welcome (?:back|to)|thanks? (?:you )?for|to subscribe|this video)\b"
-    r"|^(?:so|and|okay|alright|hi|hey)\b|\[(?:music|applause)\]"
+    r"|^(?:so|and|okay|alright|hi|hey|today|speaker ?\d+)\b|\[(?:music|applause)\]"
+    r"|\b(?:hallo|willkommen|abonnier|hola\b|bienven|suscr[ií]b|bonjour|abonnez)"
+    r"|大家好|欢迎|订阅|こんにちは|チャンネル登録"
 )
 _WORD = re.compile(r"[\u2e80-\u9fff]{1,2}|[^\W\d_]+")  # Chinese and Japanese have no spaces
 _PARAGRAPH = 80  # words
@@ -114,6 +119,8 @@ def _is_speech(steps: Sequence[Step]) -> bool:
     breathless = len(gaps) >= _MOST_STEPS / 3 and median(gaps) < _BREATH
     if length > _PARAGRAPH or (length >= 6 and (breathless or len(steps) > _MOST_STEPS)):
         return True
+    if len(gaps) > 1 and median(gaps) > 3 * _BREATH + length:  # too few words for their time
+        return False
     parts = [part for step in steps for part in re.split(r"(?<=[.!?]) ", step.text.strip())]
     chatty = sum(bool(_SPEECH.search(part)) for part in parts)
     marks = sum(len(_SPEECH.findall(part)) for part in parts)

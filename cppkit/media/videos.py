@@ -129,8 +129,10 @@ class VideoReader:
             raise PastTheEndError(
                 f"{self._path} ends at {end:.2f} s and has no frame at {time:g} s."
             )
-        since = self._time(self._shown)
-        if time - since > _STALE and any(since < each <= time for each in self._damaged):
+        shown = self._time(self._shown)
+        # Where the first packets are damaged, the nearest frame is a later one.
+        first, last = (shown, time) if shown <= time else (-_LONGEST, shown)
+        if abs(time - shown) > _STALE and any(first < each <= last for each in self._damaged):
             raise PastTheEndError(f"{self._path} is damaged and has no frame at {time:g} s.")
         return self._upright(self._shown)
 

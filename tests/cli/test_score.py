@@ -127,3 +127,12 @@ def test_keywords_count_in_a_script_without_spaces(score):
     found = json.loads(score(rows, "--json", *(f"--metric={name}" for name in metrics)).out)
     scores = [[row["scores"].get(name) for row in found["rows"]] for name in metrics]
     assert scores == [[1, 1, 0], [1, 0, 0], [5, 1, 1]]
+
+
+def test_an_accent_that_is_stored_apart_is_the_same_letter(score):
+    row = {"id": 1, "reference": ["saut\u00e9 it"], "plan": ["saute\u0301 it"]}
+    assert json.loads(score([row], "--json").out)["metrics"]["strict-miou"]["mean"] == 1
+
+
+def test_keywords_with_commas_get_a_warning(score):
+    assert "is taken as one keyword" in score([ROW | {"keywords": "jam, bread"}]).err

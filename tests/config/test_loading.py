@@ -88,6 +88,7 @@ def test_a_ref_gives_one_component_wherever_it_is_used(tmp_path):
         ("planners: {a: typical, A: typical}", "case alone"),
         ("planners:\n  a: typical\n  a: all-steps", "line 4: the key 'a' is given twice"),
         ("planners:\n\ta: typical", "not tabs"),
+        ("split:\xa0\n  seed: 3", "no-break space"),
         ("version: 2", "newer cppkit"),
         ("reference: customized", "needs a `label`"),
         ("seed: !!python/object/apply:os.getpid []", "line 2"),

@@ -161,6 +161,8 @@ def test_damage_fails_only_the_frames_that_it_hides(tmp_path):
     assert [frame_number(found[index]) for index in (0, 2, 3)] == [0, 10, 35]
     hidden, later = frames_at(remuxed(plain, "c.mp4", damaged=range(8, 24)), [4, 7])
     assert ("is damaged" in hidden.message, frame_number(later)) == (True, 35)
+    hidden, later = frames_at(remuxed(plain, "d.mp4", damaged=[0]), [0.3, 2])
+    assert ("is damaged" in hidden.message, frame_number(later)) == (True, 10)
 
 
 @pytest.mark.parametrize("name", ["b.mp4", "b.mkv", "b.ts"])

@@ -47,11 +47,14 @@ class Predictions(Component):
             raise InputError(f"No row of {self.path} has a `plan`.", HINT)
         given = defaultdict(list)
         for row in rows:
-            given[row.id].append([" ".join(step.split()) for step in row.plan])
+            given[row.id].append([" ".join(step.split()) for step in row.plan if step])
         wanted = set(ids)
         faults = {
             "unknown ids, of no scored example": [i for i in given if i not in wanted],
             "repeated ids, whose first row counts": [i for i in given if len(given[i]) > 1],
+            "rows with no `plan`, scored as empty": [
+                row.id for row in rows if "plan" not in row.model_fields_set
+            ],
             "missing ids, scored as empty plans": [i for i in ids if i not in given],
         }
         notes = [

@@ -5,6 +5,7 @@ import sys
 import tempfile
 from datetime import date, time, timedelta
 from pathlib import Path
+from types import SimpleNamespace
 
 import openpyxl
 import pytest
@@ -12,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cppkit
-from cppkit import Annotation, InputError, Step
+from cppkit import Annotation, InputError, Step, annotating
 from cppkit_plugins.datasets.table import Table
 from cppkit_plugins.datasets.table.sheet import Sheet
 from tests.releases import write_files
@@ -51,6 +52,8 @@ def read(tmp_path, text, name="steps.csv", **files):
         CLEAN.replace("start,end", "Time in,Time out"),
         CLEAN.replace("end", "Finish"),
         f"Here is the table:\n\n```csv\n{CLEAN}```\n\nShall I add more, or fewer?\n",
+        "```\n" + CLEAN.replace("water\n", f"water\n```\nAnd, next:\n```csv\n{HEAD}") + "```",
+        "|Video|Task|Start|End|Step|\n|`a.mp4`|make tea|0|83.5|**boil** water|\n|||83.5|90|pour|",
         "".join(
             f"| {line.replace(',', ' | ')} |\n"
             for line in CLEAN.replace(HEAD, HEAD + ":--,---,--:,---,---\n").splitlines()
@@ -87,6 +90,9 @@ def test_json_lines_read_as_csv_does(tmp_path):
         (HEAD + "a.mp4,tea,0:00:00,0:12:00,boil\na,tea,0:45:00,1:00,pour", "may be 0:12 as"),
         (CLEAN.replace("start", "Time"), "row 1: the column 'Time' .* 'start'"),
         ("video,task,step,description\na,tea,1,boil\na,tea,2,pour", "row 2: .* only numbers"),
+        ("video,task,step,text\na,tea,Step 1,boil\na,tea,Step 2,pour", "row 2: .* only numbers"),
+        ("video,task,Step,Step 2\na,tea,boil,pour", "row 1: 'Step 2' .* needs its own row"),
+        ('"video,task,start,step"\n"a.mp4,tea,0,boil"', "each row in one cell"),
         (CLEAN + "a.mp4,make coffee,95,,stir", "row 4: the task is 'make coffee' here .* row 2"),
         (HEAD + "a.mp4,tea,0,1,", "row 2: the step's text is missing"),
         (HEAD + "#NAME?,tea,0,1,pour", "row 2: the video is #NAME.*formula"),
@@ -345,3 +351,28 @@ def test_a_remark_beside_a_workbook_s_table_is_passed_over(tmp_path):
 def test_all_of_a_video_s_steps_in_one_cell_get_a_warning(tmp_path, caplog, cell):
     read(tmp_path, f'video,task,steps\na.mp4,tea,"{cell}"')
     assert "one step that reads like a list" in caplog.text
+
+
+def test_keywords_with_commas_get_a_warning(tmp_path, caplog):
+    (video,) = read(tmp_path, 'video,task,step,keywords\na.mp4,tea,boil,"honey, lemon"')
+    assert len(video.keywords) == 1 and "'honey, lemon' is taken as one keyword" in caplog.text
+
+
+def test_a_large_table_is_not_rewritten_for_each_video_and_a_stop_loses_none(tmp_path, monkeypatch):
+    class Stopping:
+        def annotate(self, videos):
+            if videos[0].id == "149.mp4":
+                raise KeyboardInterrupt
+            return [Annotation(task="tea", steps=[Step(text="boil", start=1)])]
+
+    names = [f"{number:03}.mp4" for number in range(150)]
+    text = "video,task\n" + "".join(f"{name},tea\n" for name in names)
+    write_files(tmp_path, {"steps.csv": text, **dict.fromkeys(names, "")})
+    table, writes, record = Table(path=tmp_path / "steps.csv"), [], Table.record
+    monkeypatch.setattr(Table, "record", lambda *given: writes.append(record(*given)))
+    # By this clock a write takes a second, and a video no time.
+    monkeypatch.setattr(annotating, "time", SimpleNamespace(monotonic=lambda: len(writes)))
+    with pytest.raises(KeyboardInterrupt):
+        annotating.annotate_folder(tmp_path, table, Stopping())
+    assert len(writes) == 2
+    assert [video.plan for video in table.drafts()] == [["boil"]] * 149 + [[]]

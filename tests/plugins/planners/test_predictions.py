@@ -3,6 +3,7 @@ import json
 import pytest
 
 import cppkit
+from cppkit_plugins.planners.predictions import Predictions
 from tests.projects import rows, write_pipeline
 
 # Both test videos are asked the same, so only their ids tell their plans apart.
@@ -89,3 +90,11 @@ def test_a_file_that_the_run_would_write_over_is_refused_and_kept(run, tmp_path)
     with pytest.raises(cppkit.InputError, match="would write or remove"):
         run(RIGHT, path := "run/planners/theirs/predictions.jsonl")
     assert rows(tmp_path / path) == RIGHT
+
+
+def test_a_blank_step_is_none_and_a_row_without_a_plan_is_named(tmp_path):
+    path = tmp_path / "p.jsonl"
+    path.write_text('{"id": "a", "plan": ["boil", " "]}\n{"id": "b", "Plan": ["pour"]}')
+    plans, notes = Predictions(path=path).recorded(["a", "b"])
+    assert [plan.steps for plan in plans] == [["boil"], []]
+    assert notes == ["p.jsonl has rows with no `plan`, scored as empty (1): b."]

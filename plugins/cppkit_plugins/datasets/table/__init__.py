@@ -104,6 +104,9 @@ def _warn_if_joined(videos: list[Video], source: Path) -> None:
             f"{len(joined)} of the videos in {source} have one step that reads like a list, such "
             f"as {joined[0]}. Give each step a row or a line of its own."
         )
+    keywords = [[keyword.text for keyword in video.keywords] for video in videos]
+    if listed := [own[0] for own in keywords if len(own) == 1 and re.search("[,\uff0c]", own[0])]:
+        monitor().warn(f"{source}: {listed[0]!r} is taken as one keyword. Part several with `;`.")
 
 
 def _listed_videos(folder: Path) -> list[Video]:

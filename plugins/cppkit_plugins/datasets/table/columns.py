@@ -63,6 +63,8 @@ def name_columns(headings: tuple[str, ...]) -> dict[str, int]:
     for place, heading in enumerate(headings):
         if name := column_of(heading, SECOND_CHOICES):
             places.setdefault(name, place)
+    if wide := [heading for heading in others if re.fullmatch(r"(?i)step[ _]?\d+", heading)]:
+        raise ValueError(f"{wide[0]!r} is a column for one step, but each step needs its own row")
     absent = [name for name in COLUMNS if name not in places]
     for heading in others:
         first_word = re.split(r"[\W_]", heading.casefold())[0]

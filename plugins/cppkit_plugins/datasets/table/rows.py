@@ -77,7 +77,7 @@ def _checked(path: Path, records: dict[int, dict[str, str]], decimal_point: bool
         except ValueError as error:
             raise InputError(f"{path}, row {number}: {error}.") from None
     steps = [row for row in rows if row.step]
-    if steps and all(re.fullmatch(r"[\d.)]+", row.step) for row in steps):
+    if steps and all(re.fullmatch(r"(?i)(step|no\.?|#)? ?[\d.):]+", row.step) for row in steps):
         hint = "Give the heading `step` to the column with the steps' text, and rename this one."
         raise steps[0].fault("the step column holds only numbers", hint)
     return rows
@@ -128,7 +128,7 @@ def _row(
 
 def _keywords(cell: str) -> list[str]:
     try:
-        items = json.loads(cell) if cell.startswith("[") else re.split(r"[;\uff1b\n]", cell)
+        items = json.loads(cell) if cell.startswith("[") else re.split(r"[;\uff1b\u3001\n]", cell)
         return [" ".join(item.split()) for item in items if item.strip()]
     except (ValueError, AttributeError, RecursionError):
         raise ValueError('the keywords are neither a; b nor a JSON list: ["a", "b"]') from None

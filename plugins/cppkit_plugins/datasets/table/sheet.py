@@ -9,7 +9,13 @@ from itertools import islice
 from pathlib import Path
 
 from cppkit import InputError, monitor
-from cppkit_plugins.datasets.table.columns import SECOND_CHOICES, column_of, is_empty, name_columns
+from cppkit_plugins.datasets.table.columns import (
+    COLUMNS,
+    SECOND_CHOICES,
+    column_of,
+    is_empty,
+    name_columns,
+)
 
 _DELIMITERS = ",;\t|"
 TITLE_LINES = 50  # how far down the header is looked for
@@ -17,6 +23,8 @@ TITLE_LINES = 50  # how far down the header is looked for
 _FORMULA = r"(?='*[=+\-@])"
 _FENCE = ("```", "~~~")
 _RULE = re.compile(r"[:\s]*+[-=][-=:\s]*")  # below the header of a Markdown table
+_EMPHASIS = re.compile(r"(\*\*|`)([^*`]++)\1")
+_COLUMNS_HINT = f"The columns are {', '.join(COLUMNS)}. Any other is your own."
 _CELL_START = r"(?:^|(?<=;))"
 
 
@@ -51,6 +59,11 @@ class Sheet:
                 f"({error}).",
                 "Put quotation marks around the whole cell, and double those inside it.",
             ) from None
+        if not any(map(is_header, rows)):  # it was found inside a quoted cell
+            raise InputError(
+                f"{path} has each row in one cell, as a spreadsheet saves what it did not split.",
+                'Split the column there with "Text to Columns", and save it again.',
+            )
         return cls.of(path, rows, delimiter)
 
     @classmethod
@@ -61,7 +74,7 @@ class Sheet:
         try:
             columns = dict(name_columns(tuple(rows[header])))
         except ValueError as error:
-            raise InputError(f"{path}, row {header + 1}: {error}", "Rename the column.") from None
+            raise InputError(f"{path}, row {header + 1}: {error}", _COLUMNS_HINT) from None
         # A "Finish" that is "matt" all the way down is a column of the user's own.
         if (at := columns.get("end")) is not None and not column_of(rows[header][at]):
             cells = "".join(cell for row in rows[header + 1 :] for cell in row[at : at + 1])
@@ -74,8 +87,12 @@ class Sheet:
         headings = self.rows[self.header]
         width = max(place for place, heading in enumerate(headings, 1) if heading.strip())
         records = {}
+        is_talk = False  # what a chat says between two fenced parts of a table
         for number, row in enumerate(self.rows[self.header + 1 : self.end], self.header + 2):
-            if _is_fence(row) or _RULE.fullmatch("".join(row)):
+            is_talk ^= _is_fence(row)
+            if is_talk and not _is_fence(row) and "".join(row).strip():
+                monitor().warn(f"{self.path}: row {number} is outside the fences, and is not read.")
+            if is_talk or _is_fence(row) or _RULE.fullmatch("".join(row)):
                 continue
             if "".join(row[width:]).strip():
                 raise InputError(
@@ -83,8 +100,9 @@ class Sheet:
                     f"Put quotation marks around a cell that holds {self.delimiter!r}.",
                 )
             if row != headings:  # tables that were pasted together repeat it
-                places = self.columns.items()
-                records[number] = {name: from_text(row[at]) for name, at in places if at < len(row)}
+                cells = [_EMPHASIS.sub(r"\2", c) for c in row] if self.delimiter == "|" else row
+                places = ((name, at) for name, at in self.columns.items() if at < len(row))
+                records[number] = {name: from_text(cells[at]) for name, at in places}
         if any("".join(row).strip() for row in self.rows[self.end + 1 :]):
             monitor().warn(f"{self.path}: the text below row {self.end + 1}'s fence is not read.")
         return records
