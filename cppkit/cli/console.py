@@ -45,7 +45,7 @@ class _LoggedProgress:
     def __call__(self, count: int) -> None:
         self._done += count
         now = time.monotonic()
-        if now - self._shown >= 30 and self._done > self._first:
+        if count and now - self._shown >= 30:
             self._shown = now
             pace = (now - self._started) / (self._done - self._first)
             left = timedelta(seconds=round(pace * max(self._total - self._done, 0)))

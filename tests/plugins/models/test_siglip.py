@@ -102,6 +102,15 @@ def test_vectors_are_kept_and_a_damaged_cache_is_computed_again(model, picture, 
     assert locate(model, RISOTTO, picture("red")) == first
 
 
+def test_bfloat16_gives_nearly_the_same_vectors(model, picture, monkeypatch):
+    monkeypatch.setattr("torch.cpu.get_capabilities", lambda: {"avx512_bf16": True})
+    rounded, exact = (
+        np.vstack([each.texts(RISOTTO), *each.pictures([picture("red")])])
+        for each in (Embedder(model, precision, "cpu") for precision in ("auto", "float32"))
+    )
+    assert 0 < np.abs(rounded - exact).max() < 0.03
+
+
 def test_a_model_of_another_kind_is_refused(tmp_path, picture):
     with pytest.raises(InputError, match="not a SigLIP model"):
         locate(tiny_dino(tmp_path), RISOTTO, picture("red"))

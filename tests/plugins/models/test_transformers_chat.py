@@ -1,5 +1,6 @@
 import json
 import shutil
+from contextlib import contextmanager
 
 import pytest
 import torch
@@ -12,6 +13,7 @@ from cppkit import (
     InputError,
     Message,
     Meter,
+    Monitor,
     Picture,
     Reply,
     Usage,
@@ -213,3 +215,23 @@ def test_a_broken_folder_is_explained(copy, file, cause, capfd):
     with pytest.raises(InputError, match=cause):
         TransformersChat(model=copy).complete([ask("a")])
     assert capfd.readouterr().out == ""
+
+
+def test_a_monitor_can_end_a_batch_at_any_token_and_the_model_goes_on(llama):
+    ticks = []
+
+    class Leaving(Monitor):
+        @contextmanager
+        def progress(self, label, total, done=0):
+            def advance(count):
+                ticks.append(count)
+                if len(ticks) == 3:
+                    raise KeyboardInterrupt
+
+            yield advance
+
+    chat, requests = TransformersChat(model=llama), [ask("one"), ask("two")]
+    with watching(Leaving()), pytest.raises(KeyboardInterrupt):
+        chat.complete(requests)
+    assert ticks == [0, 0, 0]
+    assert chat.complete(requests) == TransformersChat(model=llama, seed=1).complete(requests)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self
@@ -88,7 +88,9 @@ class Embedder:
             ImageOps.fit(image, (side, side), Resampling.BILINEAR),
         ]
         pixels = np.asarray(views, np.float32) / 127.5 - 1
-        batch = torch.from_numpy(pixels).permute(0, 3, 1, 2).to(model.device, model.dtype)
+        batch = (
+            torch.from_numpy(pixels).permute(0, 3, 1, 2).to(model.device, model.vision_model.dtype)
+        )
         with torch.inference_mode():
             output = model.vision_model(pixel_values=batch)
         return _unit(_unit(output.pooler_output.float().cpu().numpy()).mean(0))
@@ -102,16 +104,17 @@ class Embedder:
 
         device = pick_device(self._device)
         dtype = pick_dtype(self._precision, device)
-        # Three times as fast where the CPU has it, and far slower where it does not.
-        has_bfloat16 = device == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
-        if self._precision == "auto" and has_bfloat16:
-            dtype = torch.bfloat16
-        model = load_pretrained(AutoModel, self._name, dtype=dtype)
+        load = partial(load_pretrained, AutoModel, self._name, dtype=dtype)
+        model = load()
         if model.config.model_type != "siglip":
             raise InputError(
                 f"{self._name} is not a SigLIP model of a fixed resolution.",
                 "Give one such as google/siglip2-base-patch16-224.",
             )
+        # Three times as fast where the CPU has it, and far slower where it does not.
+        has_bfloat16 = device == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
+        if self._precision == "auto" and has_bfloat16:
+            _to_bfloat16(model, load)
         return model.to(device).eval()
 
     @cached_property
@@ -144,6 +147,25 @@ class _PlainTokenizer:
 
     def encode(self, text: str) -> list[int]:
         return list(self._core.encode(text, add_special_tokens=False).ids)
+
+
+def _to_bfloat16(model: Any, load: Callable[[], Any]) -> None:
+    """In place, with a peak of 0.7 GB where loading in bfloat16 has one of 2.2.
+
+    Half of the weights are the table of words, which stays mapped from disk: few rows are read.
+    Each tower is rounded from a mapping of its own, whose pages are then let go.
+    """
+    import torch
+
+    words = model.text_model.embeddings.token_embedding
+    words.register_forward_hook(lambda module, ids, rows: rows.bfloat16())
+    for name in ("vision_model", "text_model"):
+        mapped = load()
+        del mapped.text_model.embeddings.token_embedding
+        setattr(model, name, getattr(mapped, name).to(torch.bfloat16))
+        delattr(mapped, name)
+        mapped.to("meta")
+    model.text_model.embeddings.token_embedding = words
 
 
 def _pieces(tokens: list[int], most: int) -> list[list[int]]:

@@ -83,7 +83,7 @@ class TransformersChat(CachedChat):
         with monitor().progress(self.model_name, len(usable)) as advance:
             for start in range(0, len(usable), self.batch_size):
                 batch = usable[start : start + self.batch_size]
-                for at, done in local.answer([requests[index] for index in batch]):
+                for at, done in local.answer([_ticking(requests[i], advance) for i in batch]):
                     deliver(batch[at], self._reply(requests[batch[at]], done))
                 advance(len(batch))  # replies end together, so the first says little of the pace
 
@@ -110,6 +110,17 @@ class TransformersChat(CachedChat):
         from cppkit_plugins.models.transformers_chat.local_model import LocalModel
 
         return LocalModel(**dict(self), converted=converted)
+
+
+def _ticking(request: ChatRequest, advance: Callable[[int], None]) -> ChatRequest:
+    """Each token is a sign of life, at which a server can stop for clients that have left."""
+
+    def watch(text: str) -> None:
+        advance(0)
+        if request.watch:
+            request.watch(text)
+
+    return request.model_copy(update={"watch": watch})
 
 
 def _refusal(request: ChatRequest) -> Failure | None:

@@ -6,13 +6,13 @@ told the things to use. It would only repeat a thing to avoid, so that is left t
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from cppkit import ChatModel, ChatRequest, Failure, Message, Query, Record, Reply, Step, Video
 from cppkit.chat import complete
 from cppkit.files import read_rows
-from cppkit.text import cautions, cut_off_steps, format_plan, parse_plan, render, repeats
+from cppkit.text import announcer, cautions, cut_off_steps, format_plan, parse_plan, render, repeats
 from cppkit.wishes import read_wish
 
 INSTRUCTIONS = Path(__file__).with_name("procedure.jinja")
@@ -52,6 +52,7 @@ def write_procedures(
             prefill="About:",
             accept=lambda text: bool(parse_plan(_PREAMBLE.sub("", text))),
             stop=lambda text: repeats(text) or _lists_for_ever(text),
+            watch=_announcer(query) if len(queries) == 1 else None,
         )
         for query, things in zip(queries, wanted, strict=True)
     ]
@@ -61,6 +62,14 @@ def write_procedures(
     for at, reply in zip(stuck, complete(chat, again), strict=True):
         replies[at] = reply
     return list(map(_procedure, queries, replies))
+
+
+def _announcer(query: Query) -> Callable[[str], None] | None:
+    """No step is shown that may yet break a wish, or be one that is said to be done."""
+    if query.keywords or query.done:
+        return None
+    announce = announcer()
+    return lambda text: announce(_PREAMBLE.sub("", text))
 
 
 def _lists_for_ever(text: str) -> bool:

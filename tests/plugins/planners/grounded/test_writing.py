@@ -1,4 +1,6 @@
-from cppkit import Failure, Location, Query
+import pytest
+
+from cppkit import Failure, Location, Monitor, Query, watching
 from cppkit.testing import FakeChat, FakeEncoder, FakeLocator
 from cppkit_plugins.planners.grounded import Grounded
 from cppkit_plugins.planners.grounded.writing import write_procedures
@@ -62,3 +64,22 @@ def test_without_the_training_videos_the_model_writes_and_the_plan_says_so(tmp_p
     assert (len(plan.steps), plan.sources) == (2, [])
     assert "A model wrote these steps" in plan.warnings[0]
     assert plan.warnings[1] == "the toaster gets hot."
+
+
+@pytest.mark.parametrize(
+    ("given", "shown"),
+    [
+        ({}, ["Toast the rye.", "Spread the jam"]),
+        ({"keywords": ["no jam"]}, []),
+        ({"done": ["toasted"]}, []),
+    ],
+)
+def test_steps_are_shown_as_written_unless_a_wish_or_a_step_done_may_change_them(given, shown):
+    steps = []
+
+    class Screen(Monitor):
+        step = staticmethod(steps.append)
+
+    with watching(Screen()):
+        write_procedures(FakeChat(replies=[REPLY]), [Query(task="toast", **given)])
+    assert steps[:2] == shown
