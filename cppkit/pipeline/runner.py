@@ -109,6 +109,9 @@ class Runner:
         del resolved["shared"]  # each ref is written out where it is used
         self._clear(*outdated(self.folder, self.manifest, pipeline, inputs, resolved))
         write_text(self.folder.pipeline, dump_yaml(resolved))
+        self.folder.missing.unlink(missing_ok=True)
+        if selection.missing:
+            write_text(self.folder.missing, "\n".join(selection.missing) + "\n")
         self._note(
             seed=pipeline.seed, seeds=pipeline.seeds, evaluated=pipeline.evaluate, notes=notes
         )

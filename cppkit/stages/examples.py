@@ -22,6 +22,7 @@ class Selection:
     starts: dict[str, Starts]
     corpus: list[Video]  # every training video, with media or without
     coverage: Coverage
+    missing: Sequence[str] = ()  # the ids of those without media, in a data set that has some
 
 
 def checked(videos: Sequence[Video]) -> list[Video]:
@@ -75,7 +76,8 @@ def select(
         over_limit=len(long_enough) - len(chosen),
         failed=len(chosen) - len(used),
     )
-    return Selection(used, starts, [v for v in videos if v.split == "train"], coverage)
+    missing = [v.id for v in in_a_split if needs_frames and v.id not in with_media]
+    return Selection(used, starts, [v for v in videos if v.split == "train"], coverage, missing)
 
 
 def _in_time_order(video: Video) -> Video:

@@ -46,6 +46,7 @@ class RunFolder:
         self.examples = path / "examples.jsonl"
         self.failures = path / "failures.jsonl"
         self.labels = path / "labels.jsonl"
+        self.missing = path / "without-frames.txt"
         self.pipeline = path / "pipeline.resolved.yaml"
         self._manifest = path / "run.json"
         self._usage = path / "journal" / "usage.jsonl"

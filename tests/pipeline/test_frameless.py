@@ -28,3 +28,20 @@ def test_a_planner_that_learns_from_text_gets_the_training_videos_without_frames
     [stored] = tmp_path.rglob("videos.jsonl")
     videos = map(Video.model_validate_json, stored.read_text().splitlines())
     assert [video.id for video in videos] == ["bare", "framed"]
+
+
+def test_a_run_lists_the_videos_that_lack_frames_for_as_long_as_they_do(tmp_path):
+    class Downloaded(Videos):
+        def videos(self):
+            steps = [Step(text="boil", image=self.frame)]
+            return [video.model_copy(update={"steps": steps}) for video in super().videos()]
+
+    def run(kind):
+        dataset = kind(frame=next(DRAWN.rglob("*.[pj][np]g")))
+        planners = {"p": cppkit.build(cppkit.Planner, "keywords-only")}
+        cppkit.run(
+            cppkit.Pipeline(dataset=dataset, planners=planners, output=tmp_path), until="examples"
+        )
+        return [file.read_text() for file in tmp_path.glob("without-frames.txt")]
+
+    assert (run(Videos), run(Downloaded)) == (["bare\nheld\n"], [])
