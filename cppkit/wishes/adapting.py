@@ -35,8 +35,9 @@ def adapted(plan: Plan, wishes: Sequence[Wish], task: str, supplies: Sequence[st
     named = with_supplies_named(
         plan.model_copy(update={"steps": steps}), wishes, supplies, procedure
     )
-    editor = _Editor(named, wishes, task, procedure)
-    steps = [step for step in map(editor.edited, range(len(named.steps))) if step]
+    behind = _Editor(Plan(steps=plan.earlier), wishes, task, procedure, [])
+    behind.all_edited()
+    steps = _Editor(named, wishes, task, procedure, behind.made).all_edited()
     for thing in (thing for wish in wishes for thing in wish.wanted):
         if not is_used(thing, [*plan.earlier, *steps]):
             narrowed = [_narrowed(step, thing) for step in steps]
@@ -48,13 +49,24 @@ def adapted(plan: Plan, wishes: Sequence[Wish], task: str, supplies: Sequence[st
 class _Editor:
     """Goes through the steps in order, and remembers what it has put in."""
 
-    def __init__(self, plan: Plan, wishes: Sequence[Wish], task: str, procedure: str) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        wishes: Sequence[Wish],
+        task: str,
+        procedure: str,
+        made_earlier: list[tuple[Mention, str]],
+    ) -> None:
         self.steps, self.wishes, self.task, self.procedure = plan.steps, wishes, task, procedure
         # Judged on the steps as they came: once one "milk" is oat milk, the next would pass for it.
         self.faults = [each for wish in wishes for each in mendable(wish, plan, task)]
         self.made: list[tuple[Mention, str]] = []
+        self.made_earlier = made_earlier  # apart, since whoever joins late has not read their notes
 
-    def edited(self, index: int) -> str:
+    def all_edited(self) -> list[str]:
+        return [step for step in map(self._edited, range(len(self.steps))) if step]
+
+    def _edited(self, index: int) -> str:
         """Empty where nothing is left of the step."""
         step = self.steps[index]
         own = [mention for at, mention in self.faults if at == index]
@@ -108,7 +120,7 @@ class _Editor:
         """What "the meat" stands for, once the minced beef has been replaced."""
         return [
             new
-            for old, new in self.made
+            for old, new in [*self.made_earlier, *self.made]
             if key(mention.text) in map(key, old.groups) and key("mince")[0] in key(new)
         ]
 

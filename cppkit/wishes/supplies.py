@@ -31,13 +31,13 @@ def with_supplies_named(
         for line, mention in _unnamed(wish, supplies, [*plan.earlier, *steps]):
             other = next(iter(substitutes(mention, wishes, procedure)), NOTHING)
             advice = _advice(mention.text.lower(), other)
-            index = _hiding_step(line, mention, steps)
-            if index is not None:
+            # Among all steps, or the advice would move on to another once its own is done.
+            place = _hiding_step(line, mention, [*plan.earlier, *steps])
+            index = -1 if place is None else place - len(plan.earlier)
+            if index >= 0:
                 steps[index] = _advised(steps[index], advice)
             said = any(key(mention.text) == key(m.text) for _, m in breaches(wish, plan.steps))
-            if (index is None and not said) or _hiding_step(
-                line, mention, plan.earlier
-            ) is not None:
+            if (index < 0 and not said) or _hiding_step(line, mention, plan.earlier) is not None:
                 warnings.append(
                     f'The procedure lists "{line}", which goes against "{wish.text}" and may be '
                     f"in already. {advice}"
@@ -100,4 +100,5 @@ def _advice(old: str, new: str) -> str:
 def _advised(step: str, advice: str) -> str:
     if re.search(r"\. Use [^.]* instead of the [^.,]*\.$", step) and advice.startswith("Use "):
         return f"{step[:-1]}, and {advice.removeprefix('Use ')}"
-    return f"{step.rstrip('. ')}. {advice}"
+    step = step.rstrip(". ")
+    return f"{step} {advice}" if step.endswith(("!", "?")) else f"{step}. {advice}"

@@ -145,6 +145,19 @@ def test_the_meat_is_what_replaced_the_mince():
     assert steps == ["Fry the plant-based mince.", "Salt the plant-based mince."]
 
 
+def test_steps_still_to_come_stay_as_they_were_when_one_is_done():
+    steps = [
+        "Mix the ingredients with the minced beef!",
+        "Salt the meat.",
+        "Stir the sauce ingredients.",
+    ]
+    whole = adapt("vegan", *steps, supplies=["1 egg"]).steps
+    rest = adapt("vegan", *steps[1:], earlier=steps[:1], supplies=["1 egg"])
+    assert "mince! Use" in whole[0]
+    assert rest.steps == whole[1:]
+    assert '"1 egg"' in rest.warnings[0]
+
+
 def test_a_supply_that_a_step_names_more_briefly_gets_no_warning():
     assert not adapt("vegan", "Add Worcestershire.", supplies=["Worcestershire sauce"]).warnings
 
