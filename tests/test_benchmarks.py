@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+import cppkit
 from tests.projects import ROOT
 
 BACKBONES = ("llava-1.5", "llava-next")
@@ -59,6 +60,16 @@ def test_labelling_again_makes_no_call(speed, monkeypatch):
         monkeypatch.setenv(name, "put back after the job has replaced it")
     found = speed("label", "--videos", "3", "--latency", "0.01")
     assert (found["calls"], found["rerun_calls"]) == (24, 0)
+
+
+def test_every_control_is_measured_at_both_sizes(speed, monkeypatch):
+    from speed_jobs import controls
+
+    monkeypatch.setattr(controls, "SIZES", {"tasks": ((3, 1, 2), (30, 1, 2))})
+    found = speed("scale", "--only", "controls")["controls"]["tasks"]
+    entries = cppkit.discover().planners.entries.items()
+    assert set(found) == {name for name, e in entries if getattr(e.component, "control", False)}
+    assert all(len(each["cpu_seconds"]) == 2 for each in found.values())
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,8 @@ The videos are made up, and their tasks stay the same, so that work which compar
 with each other shows. The models are tiny ones of the real classes: a real model's cost is the
 same for every example, and would hide the rest. Start-up is measured by a very small run and
 taken off, since it would flatter the large one. `ratio` is 1 where time grows linearly.
+
+The controls are also timed alone, as `controls.py` describes. Their `growth` is 10 where linear.
 """
 
 import argparse
@@ -23,7 +25,7 @@ from PIL import Image
 import cppkit
 from cppkit_plugins._scoring import MINILM
 from cppkit_plugins.models.sentence_encoder import SentenceEncoder
-from speed_jobs import arguments
+from speed_jobs import arguments, controls
 from speed_jobs.harness import empty_cache, peak_memory, require
 
 TIMES, FEWEST = 10, 8
@@ -37,11 +39,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--videos", type=arguments.count, default=50, help="in the usual run; 4 frames each"
     )
+    parser.add_argument("--only", choices=("run", "controls"), help="one of the two parts")
 
 
 def run(options: argparse.Namespace) -> dict[str, Any]:
     if options.videos < 2 * FEWEST:
         raise SystemExit(f"--videos must be at least {2 * FEWEST}, to stand out from start-up.")
+    found = {} if options.only == "controls" else _whole_runs(options)
+    if options.only != "run":
+        found["controls"] = controls.measure(max(options.repeats, controls.FEWEST_TURNS))
+    return found
+
+
+def _whole_runs(options: argparse.Namespace) -> dict[str, Any]:
     SentenceEncoder(model=MINILM).embed(["a step"])  # no run pays for a download
     sizes = {"start_up": FEWEST, "usual": options.videos, "ten_times": TIMES * options.videos}
     with (

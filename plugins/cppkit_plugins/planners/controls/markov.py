@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 START, END = "START", "END"  # no step is in capitals, once it is `same_text`
 LEAST_LIKE = 0.3  # the share of words that a step said to be done has with the one that it means
+MOST_WORDINGS = 2000  # each step that a task lacks is compared with these, its commonest
 Place = tuple[int, int]
 
 
@@ -137,7 +138,9 @@ class _Chain:
 
     @cached_property
     def _steps(self) -> list[str]:
-        return list(dict.fromkeys(step for path in self._paths for step in path[1:-1]))
+        counts = Counter(step for path in self._paths for step in path[1:-1])
+        common = dict(counts.most_common(MOST_WORDINGS))
+        return [step for step in counts if step in common]
 
     @cached_property
     def _likeness(self) -> "Likeness":
