@@ -17,7 +17,9 @@ def command(
     name: Annotated[str | None, typer.Argument(help="After `plugin`: its name.")] = None,
     kind: Annotated[
         str | None,
-        typer.Option(help="What the plugin adds: a planner (the default), dataset, metric, judge, ..."),
+        typer.Option(
+            help="What the plugin adds: a planner (the default), dataset, metric, judge, ..."
+        ),
     ] = None,
 ) -> None:
     """Start a pipeline for your own videos, or with `init plugin NAME` a plugin package."""

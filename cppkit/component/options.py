@@ -93,6 +93,8 @@ class Options(BaseModel):
                 message = "this is required."
             elif item["type"] == "model_type":
                 message = "this should be a mapping of options."
+            elif item["type"] in ("int_type", "float_type") and isinstance(item["input"], list):
+                message += ", not a list. A planner's values to try are written {try: [...]}."
             details.append({"type": problem(message), "loc": item["loc"], "input": item["input"]})
         return ValidationError.from_exception_data(cls.__name__, details, hide_input=True)
 

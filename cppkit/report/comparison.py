@@ -95,6 +95,13 @@ def merge_horizons(runs: Mapping[str, Results], metrics: Sequence[str] = ()) -> 
     for horizon in dict.fromkeys(map(_horizon, runs.values())):
         own = {name: run for name, run in runs.items() if _horizon(run) == horizon}
         parts[horizon] = merge_runs(own, list(chosen))
+    told = [horizon for horizon, part in parts.items() if any(e.done for e in part.examples)]
+    if 0 < len(told) < len(parts):
+        raise InputError(
+            f"Planners are told the steps done at {', '.join(told)} alone, "
+            "so one table would mix two protocols.",
+            "Give the runs the same `windows.history`.",
+        )
     planners: defaultdict[str, dict[str, PlannerResults]] = defaultdict(dict)
     for horizon, part in parts.items():
         for name, planner in part.planners.items():

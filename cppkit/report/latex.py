@@ -74,7 +74,12 @@ def _results(report: Report) -> Table:
     board = tables.leaderboard(report)
     rows = [[Cell(f"{name.text} {name.detail}".strip()), *row] for name, *row in board.rows]
     titles = ("Steps" if t.startswith("Steps (") else field_name(t) for t in board.head[1:])
-    return Table(["Method", *titles], rows)
+    head = ["Method", *titles]
+    if report.fixed_horizons:  # the length shows padding, and a horizon leaves no room for any
+        at = head.index("Steps")
+        for row in [head, *rows]:
+            del row[at]
+    return Table(head, rows)
 
 
 def _tests(report: Report, metric: str) -> Table:
@@ -98,7 +103,9 @@ def _caption(report: Report) -> str:
         + ", against customized plans" * (report.reference == "customized")
         + ".",
         f"{'Shares' if len(scales) > 1 else 'Scores'} are in percent." * ("fraction" in scales),
-        *remarks.protocol(report),
+        *(sentence.replace("Planners", "Methods") for sentence in remarks.protocol(report)),
+        # Published tables of a fixed horizon are of methods that must find the task themselves.
+        "The task is given, and no goal frame is." * bool(report.fixed_horizons),
         "Higher is better, and the best is in bold.",
         seeds and f"Methods with a seed show the mean ± standard deviation of {seeds} seeds.",
         "Brackets give 95% bootstrap intervals over videos." * (data.scored_videos > 1),
@@ -106,7 +113,8 @@ def _caption(report: Report) -> str:
         "A floor scores the same plans against other references."
         * any(m.floor is not None for m in found),
         "Controls do not see the frame." * any(p.control for p in report.planners.values()),
-        f"Steps is a plan's mean length; the references have {length(data.reference_steps)}.",
+        f"Steps is a plan's mean length; the references have {length(data.reference_steps)}."
+        * (not report.fixed_horizons),
     ]
     return " ".join(filter(None, sentences))
 
@@ -118,10 +126,13 @@ def _table(table: Table, caption: str, label: str) -> str:
         body.append(_row([_cell(cell, at >= table.labels) for at, cell in enumerate(row)]))
         # Intervals go on a line of their own, which keeps the table within a page's width.
         if any(cell.detail for cell in row):
+            body[-1] += "[-3pt]"  # nearer its own row than the next
             body.append(_row([c.detail and rf"{{\tiny {_number(c.detail)}}}" for c in row]))
+            body[-1] += "[2pt]"
     lines = [
         r"\begin{table*}",
         r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
+        r"\setlength{\belowcaptionskip}{4pt}",
         rf"\caption{{{escape(caption)}}}",
         rf"\label{{tab:{label}}}",
         rf"\begin{{tabular}}{{{columns}}}",

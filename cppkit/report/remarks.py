@@ -88,11 +88,16 @@ def protocol(report: Report) -> Iterator[str]:
 
 def fewer(report: Report, name: Callable[[str], str] = str) -> Iterator[str]:
     """Of the metrics that apply to only some of the examples, such as those with keywords."""
+    data = report.dataset
+    # Side by side, each horizon's columns have its own examples, which is said once.
+    own = {f"T = {t}": data.horizons[t] for t in report.fixed_horizons if report.fixed_horizons[1:]}
+    yield from (f"{horizon} has {count(n, 'example')}." for horizon, n in own.items())
     for metric in report.metrics:
         applies = max(
             (planner.metrics[metric].total for planner in report.planners.values()), default=0
         )
-        if applies < report.dataset.examples[report.dataset.scored_split]:
+        sizes = (n for horizon, n in own.items() if metric.endswith(f"({horizon})"))
+        if applies < next(sizes, data.examples[data.scored_split]):
             yield f"{name(metric)} is over the examples that it applies to (n = {applies:,})."
 
 
@@ -117,9 +122,12 @@ def lead(report: Report) -> Iterator[str]:
 def _choices(report: Report) -> Iterator[str]:
     for name, planner in report.planners.items():
         for trial in (each for each in planner.trials if each.chosen):
+            ties = sum(other.score == trial.score for other in planner.trials)
             yield (
                 f"{name} has {options_text(trial) or 'its first values'}: the best of "
                 f"{len(planner.trials)} tried, by {trial.metric} on validation."
+                + f" It is the first of {ties} that tie."
+                * (ties > 1)
             )
 
 
@@ -139,10 +147,11 @@ def _gaps(report: Report) -> Iterator[str]:
 
 def _unscored(report: Report) -> Iterator[str]:
     for name, planner in report.planners.items():
+        over = f" over {len(planner.seeds)} seeds" * (len(planner.seeds) > 1)
         if planner.failed:
-            yield f"{name} failed on {count(planner.failed, 'example')}: unscored, not wrong."
+            yield f"{name} failed on {count(planner.failed, 'example')}{over}: unscored, not wrong."
         if planner.empty:
-            yield f"{name} gave {count(planner.empty, 'empty plan')}, scored as such."
+            yield f"{name} gave {count(planner.empty, 'empty plan')}{over}, scored as such."
         gaps = {metric: found.total - found.scored for metric, found in planner.metrics.items()}
         if judged := [f"{gap:,} in {m}" for m, gap in gaps.items() if gap > planner.failed]:
             yield f"{name} has unscored examples: {', '.join(judged)}."

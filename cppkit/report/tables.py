@@ -71,7 +71,7 @@ def with_leads(report: Report) -> Table:
     tests = paired_tests(report, report.ranking.metric).rows
     leads = {b.text: [lead, p] for a, b, lead, p, *_ in tests if a.text == best}
     rows = [row + leads.get(row[0].text, [Cell(""), Cell("")]) for row in board.rows]
-    return Table([*board.head, "The best's lead", "p"], rows)
+    return Table([*board.head, f"The best's lead in {report.ranking.metric}", "p"], rows)
 
 
 def paired_tests(report: Report, metric: str) -> Table:

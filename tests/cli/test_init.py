@@ -11,7 +11,6 @@ import yaml
 
 import cppkit
 from cppkit.component.base import descendants
-from cppkit.config import load_pipeline
 from tests.projects import DRAWN
 
 
@@ -53,7 +52,8 @@ def test_a_new_plugin_passes_its_own_tests(tmp_path, cli):
 def test_every_kind_passes_its_tests_and_goes_where_its_readme_says(
     tmp_path, cli, monkeypatch, kind
 ):
-    assert cli("init", "plugin", name := f"my-{kind}", "--kind", kind).code == 0
+    name = f"my-{kind}"
+    assert cli("init", "plugin", name, "--kind", kind).code == 0
     monkeypatch.syspath_prepend(tmp_path / name)
     own = runpy.run_path(f"{name}/tests/test_cppkit_my_{kind}.py")
     own[f"test_it_keeps_the_{kind}_contract"]()
@@ -63,9 +63,11 @@ def test_every_kind_passes_its_tests_and_goes_where_its_readme_says(
     if usage.startswith("cppkit "):
         built = cppkit.build(cppkit.Annotator, yaml.safe_load(shlex.split(usage)[-1]), registries)
     else:
-        (tmp_path / "p.yaml").write_text(yaml.dump({"dataset": "steps.csv"} | yaml.safe_load(usage)))
+        (tmp_path / "p.yaml").write_text(
+            yaml.dump({"dataset": "steps.csv"} | yaml.safe_load(usage))
+        )
         (tmp_path / "steps.csv").write_text("video,task,step")
-        built = load_pipeline(tmp_path / "p.yaml", registries=registries)
+        built = cppkit.load_pipeline(tmp_path / "p.yaml", registries=registries)
     assert f"cppkit_my_{kind}" in {type(part).__module__ for part in [built, *descendants(built)]}
 
 

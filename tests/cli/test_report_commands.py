@@ -74,8 +74,16 @@ def test_compare_pairs_no_two_horizons_but_puts_them_side_by_side(cli, tmp_path)
     assert "--by-horizon" in refusal(cli("compare", *runs))
     both = ["compare", *runs, "--by-horizon", "--output", tmp_path / "both", "--format", "latex"]
     text = output(cli(*both))
-    assert r"Method & SR (T = 2) & SR (T = 3) & Steps \\" in text
+    assert r"Method & SR (T = 2) & SR (T = 3) \\" in text
+    assert "T = 2 has 12 examples. T = 3 has 6 examples." in text
+    assert "applies to" not in text
     assert "all-steps (control) & 50.0 & 100.0" in text
+
+
+def test_compare_puts_no_run_with_history_beside_one_without(cli, tmp_path):
+    told = run_pipeline(tmp_path, "told", "[typical]", windows="{horizon: 1, history: true}")
+    blind = run_pipeline(tmp_path, "blind", "[typical]", windows="{horizon: 2}")
+    assert "mix two protocols" in refusal(cli("compare", told, blind, "--by-horizon"))
 
 
 def test_compare_replaces_its_own_report_and_no_one_elses(cli, tmp_path):

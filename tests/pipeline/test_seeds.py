@@ -117,6 +117,16 @@ def test_the_best_on_validation_is_tested_though_another_is_better_on_test(
     assert "extra=1: the best of 3 tried" in (tmp_path / "run/report.md").read_text()
 
 
+def test_a_tie_on_validation_is_said(run, tmp_path):
+    run(planners={"mine": {"use": "guess", "extra": {"try": [0, 1]}}}, metrics=["sr"])
+    assert "It is the first of 2 that tie." in (tmp_path / "run/report.md").read_text()
+
+
+def test_a_count_of_plans_says_that_it_is_over_the_seeds(run, tmp_path):
+    run(planners={"mine": {"use": "guess", "extra": -2}}, seeds=[1, 2])
+    assert "mine gave 3 empty plans over 2 seeds" in (tmp_path / "run/report.md").read_text()
+
+
 def test_values_are_tried_on_the_first_seed_and_the_others_train_the_best(run):
     run(planners={"mine": {"use": "guess", "extra": {"try": [0, 1]}}}, seeds=[0, 2])
     assert fitted == [(0, 0), (0, 1), (2, 1)]
@@ -135,6 +145,7 @@ def test_a_dry_run_counts_the_calls_on_validation_too(run):
         ({"seeds": [1, 1]}, "listed twice"),
         ({"seeds": [0, 1], "planners": {"a.seed-1": "typical"}}, "named like the folder"),
         ({"planners": {"a": {"use": "guess", "extra": {"try": 3}}}}, "takes a list"),
+        ({"planners": {"a": {"use": "guess", "extra": [1, 2]}}}, "are written {try: "),
         ({"planners": {"a": {"use": "guess", "extra": {"try": [1, "x"]}}}}, "planners.a.extra: "),
         ({"planners": {"a": {"use": "guess", "extra": {"try": [*range(65)]}}}}, "limit is 64"),
         (

@@ -55,6 +55,7 @@ def test_one_pipeline_gives_a_compiled_table_of_our_planners_and_a_file_over_thr
     text = (tmp_path / "run/report.tex").read_text()
     assert r"theirs & \textbf{100.0}" in text
     assert r"few\_shot & 0.0 $\pm$ 0.0" in text
+    assert "The task is given" in text
     assert "Overfull" not in compiled(tmp_path / "run", "results-t3")
 
 

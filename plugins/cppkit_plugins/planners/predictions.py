@@ -63,6 +63,12 @@ class Predictions(Component):
             for fault, found in faults.items()
             if found
         ]
+        steps = [step for row in rows for step in row.plan]
+        if steps and all(step.isdecimal() for step in steps):
+            notes.append(
+                f"{self.path.name} has class numbers for steps. They are compared as text, "
+                "so write each label's words unless the data set's steps are numbers too."
+            )
         lacking = Plan(steps=[], warnings=[f"{self.path.name} has no row with this id."])
         return [Plan(steps=given[id_][0]) if id_ in given else lacking for id_ in ids], notes
 

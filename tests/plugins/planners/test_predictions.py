@@ -74,6 +74,12 @@ def test_plans_past_the_horizon_are_cut_and_the_report_says_so(run):
     assert "1 of 2 plans were cut" in run([RIGHT[0], {"id": "two:0", "plan": [*"cde"]}]).notes[0]
 
 
+def test_class_numbers_do_not_score_zero_in_silence(run):
+    report = run([{"id": "one:0", "plan": [0, 1]}, {"id": "two:0", "plan": [2, 3]}])
+    assert score(report) == 0
+    assert "has class numbers for steps" in report.notes[0]
+
+
 def test_a_file_whose_plans_have_another_name_is_refused(run):
     with pytest.raises(cppkit.InputError, match="has a `plan`"):
         run([{"id": "one:0", "output": ["a", "b"]}])
