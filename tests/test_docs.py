@@ -14,7 +14,7 @@ import yaml
 import cppkit
 from cppkit.cli import app
 from cppkit.config.json_schema import pipeline_schema
-from cppkit.config.schema import LabelOptions, Pipeline, SplitOptions
+from cppkit.config.schema import LabelOptions, Pipeline, SplitOptions, WindowOptions
 from tests.projects import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -128,9 +128,10 @@ def test_the_plugin_guides_python_runs():
 
 def test_the_reference_has_every_key_and_command():
     text = (ROOT / "docs" / "reference.md").read_text()
-    keys = [name for name in Pipeline.model_fields if name != "split"]
+    keys = [name for name in Pipeline.model_fields if name not in ("split", "windows")]
     keys += [f"label.{name}" for name in LabelOptions.model_fields]
     keys += [f"split.{name}" for name in SplitOptions.model_fields]
+    keys += [f"windows.{name}" for name in WindowOptions.model_fields]
     assert [key for key in keys if f"| `{key}` |" not in text] == []
     assert [name for name in typer.main.get_command(app).commands if f"`{name}" not in text] == []
 
