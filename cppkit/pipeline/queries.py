@@ -15,7 +15,7 @@ from cppkit.records.plans import Plan, Query
 from cppkit.records.videos import MAX_STEPS
 from cppkit.registry import DEFAULT_PLANNER
 from cppkit.text import stems
-from cppkit.wishes import breaches, checked, read_wish
+from cppkit.wishes import adapted, breaches, checked, read_wish
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -78,7 +78,7 @@ def finished(plan: Plan, query: Query) -> Plan:
     """The plan with the wishes checked, whatever the planner says of its own work.
 
     One who says "Whisk in the oat milk" is done did not use the procedure's milk. Words that only
-    leave the milk out are not taken so: they may just be short.
+    leave the milk out are not taken so: they may just be short, unless they are our own.
     """
     wishes = list(map(read_wish, query.keywords))
     faulty = {index for wish in wishes for index, _ in breaches(wish, plan.earlier)}
@@ -89,6 +89,10 @@ def finished(plan: Plan, query: Query) -> Plan:
         index = shares.index(max(shares))
         if index in faulty and shares[index] >= SAME_STEP and own - known[index]:
             earlier[index] = said
+    for index in faulty if query.done else ():
+        tailored = adapted(Plan(steps=[plan.earlier[index]]), wishes, query.task).steps[0]
+        if tailored in query.done:
+            earlier[index] = tailored
     return checked(plan.model_copy(update={"earlier": earlier}), query.keywords)
 
 
