@@ -27,8 +27,9 @@ def program(*names):
     scope="module", params=["chromium", pytest.param("firefox", marks=pytest.mark.slow)]
 )
 def browser(request, tmp_path_factory):
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=60_000)
     if request.param == "chromium":
         options = {"executable_path": program("chromium", "chromium-browser"), "args": FLAGS}
     else:
@@ -37,7 +38,13 @@ def browser(request, tmp_path_factory):
         launcher = tmp_path_factory.mktemp("firefox") / "firefox"
         launcher.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
         launcher.chmod(0o700)
-        options = {"executable_path": launcher, "channel": "moz-firefox"}
+        # Playwright loses track of a page that Back takes from memory.
+        prefs = {"browser.sessionhistory.max_total_viewers": 0}
+        options = {
+            "executable_path": launcher,
+            "channel": "moz-firefox",
+            "firefox_user_prefs": prefs,
+        }
     with sync_playwright() as playwright, playwright[request.param].launch(**options) as browser:
         yield browser
 

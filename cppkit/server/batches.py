@@ -89,11 +89,12 @@ def _plan(planner: Planner, queries: dict[Job, Query]) -> None:
             _plan(planner, {job: queries[job]})
         return
     for job, result in answers.items():
-        if isinstance(result, Failure):
-            status = 422 if result.kind in ("input", "media") else 502
-            job.fail(HttpError(status, f"The planner failed: {result.message}"))
-        else:
+        if not isinstance(result, Failure):
             job.finish(result)
+        elif result.kind in ("input", "media"):
+            job.fail(HttpError(422, result.message))
+        else:
+            job.fail(HttpError(502, f"The planner failed: {result.message}"))
 
 
 def _error(fault: Exception) -> HttpError:

@@ -6,11 +6,14 @@ from collections import Counter
 import pytest
 from playwright.sync_api import expect
 
+from cppkit import InputError
 from cppkit.evaluate.rows import PreferenceRow, RatingRow, read
 from cppkit.rating.blinding import choose_questions, write_page
 from cppkit.rating.unblinding import unblind
+from cppkit.report import write_report
 from tests.browsing import PHONE, violations
 from tests.rating.runs import GOOD, POOR, run_of
+from tests.report.runs import example, planner, results
 
 
 def open_page(page, folder, mode):
@@ -183,3 +186,17 @@ def test_answers_that_the_first_releases_page_kept_are_still_there(page, tmp_pat
     type_in(page, "3")
     page.reload()
     assert ratings(saved(page, tmp_path / "saved.jsonl")) == [4, 3, 2]
+
+
+def test_a_missing_frame_is_told_and_the_report_stays_a_report(page, tmp_path, caplog):
+    run = results({"a": planner([1])}, [example(0, keywords=["jam"], image=tmp_path / "gone.png")])
+    write_report(run, tmp_path)
+    key = choose_questions(run, "rate", [], 1, seed=0)
+    with pytest.raises(InputError):
+        write_page(key, tmp_path, tmp_path / "report.html")
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.get_by_role("heading", name="Leaderboard")).to_be_visible()
+    write_page(key, tmp_path, tmp_path / "page.html")
+    assert "missing from 1 of 1" in caplog.text
+    page.goto((tmp_path / "page.html").as_uri())
+    expect(page.get_by_text("The frame is missing.")).to_be_visible()

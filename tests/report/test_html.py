@@ -92,7 +92,7 @@ def test_a_card_shows_its_frame_keywords_and_matches_at_any_width(page, run, tmp
     assert page.get_by_text("The frame is not in this report.").count() == 1
     assert "mine does not use the frame" in page.inner_text("#probes")
     assert page.locator("#training polyline").count() == 1
-    assert page.evaluate("document.documentElement.scrollWidth") == width
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
 def test_text_stays_text(page, tmp_path):

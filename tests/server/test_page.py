@@ -17,7 +17,6 @@ from tests.projects import ROOT
 from tests.server.serving import PATIENCE, PHOTO, Scripted, running, until
 
 STEPS = ["Boil the water", "Steep the leaves", "Stir in the milk", "Top it with cream", "Pour"]
-expect.set_options(timeout=PATIENCE * 1000)
 
 
 @pytest.fixture
@@ -124,6 +123,11 @@ def test_the_keyboard_alone_follows_a_suggested_procedure(page):
         audit(page, "form")
         keys = page.keyboard
         keys.press("Tab")
+        keys.type("a")
+        titles = page.locator("#suggestions button").all_text_contents()
+        assert len(titles) > 2
+        assert titles == sorted(titles, key=len)
+        keys.press("Backspace")
         keys.type("make toast")
         expect(page.locator("#suggestions button")).to_have_text(["French toast"])
         for key in ["Tab", "Enter", "Enter"]:
@@ -233,6 +237,13 @@ def test_a_double_tap_or_a_held_key_ticks_one_step(page):
             page.keyboard.down("Enter")
         page.keyboard.up("Enter")
         shows(page, STEPS[3:])
+        # Some phones report each tap as a first click.
+        page.locator("#next").evaluate(
+            """done => [1, 2].map(() => ["pointerup", "click"].map((type) =>
+                new PointerEvent(type, { bubbles: true, detail: 1, pointerType: "touch" })
+            )).flat().forEach((event) => done.dispatchEvent(event))"""
+        )
+        shows(page, STEPS[4:])
 
 
 def test_a_planner_that_ignores_what_is_done_can_be_followed_to_the_end_and_again(page):
@@ -280,9 +291,64 @@ def test_a_heic_photo_that_the_browser_cannot_open_is_sent_as_it_is(page, tmp_pa
     with running(Scripted(tea)) as client:
         page.goto(client.service.url)
         page.locator("#library").set_input_files(tmp_path / "IMG.HEIC")
-        expect(page.get_by_role("button", name="Remove photo")).to_be_visible()
+        expect(page.get_by_text("Your photo is ready.")).to_be_visible()
         expect(page.locator("#preview")).to_be_hidden()
         ask(page)
         shows(page, STEPS[2:])
         page.reload()
         shows(page, STEPS[2:])
+
+
+def test_a_connection_that_has_gone_silent_is_given_up(page):
+    lost = []
+    with running(Scripted(tea)) as client:
+        page.clock.install()
+        page.goto(client.service.url)
+        page.route("**/v1/plan", lambda route: route.fallback() if lost else lost.append(route))
+        ask(page)
+        until(lambda: page.evaluate("0") or lost)
+        expect(page.get_by_role("status")).to_have_text("Planning…")
+        page.clock.fast_forward("01:15")
+        shows(page, STEPS)
+
+
+def test_warnings_give_way_to_the_step_once_they_have_been_seen(page):
+    old = [f"The procedure lists thing {n}, which goes against a wish. " * 2 for n in range(5)]
+
+    def warning(query):
+        return tea(query).model_copy(update={"warnings": [*old, *query.done[1:]]})
+
+    with running(Scripted(warning)) as client:
+        page.goto(client.service.url)
+        ask(page)
+        shows(page, STEPS)
+        expect(page.locator("#warnings .warning")).to_have_count(5)
+        press(page, "Done")
+        shows(page, STEPS[1:])
+        assert page.locator("#steps li").first.bounding_box()["y"] < PHONE["height"] / 3
+        press(page, "Done")
+        shows(page, STEPS[2:])
+        expect(page.locator("#warnings")).to_have_text(f"Warning: {STEPS[1]}")
+        expect(page.locator("#spoken")).to_have_text(f"Now: {STEPS[2]} Warning: {STEPS[1]}")
+        expect(page.locator("#read .warning:visible")).to_have_count(5)
+
+
+def test_a_long_list_unfolds_at_its_latest_step_and_one_that_ends_early_can_begin_again(page):
+    steps = [f"Fit screw {n}" for n in range(300)]
+
+    def screws(query):
+        start = len(query.done) or 290
+        return Plan(steps=steps[start:] if start != 291 else [], earlier=steps[:start])
+
+    with running(Scripted(screws)) as client:
+        page.goto(client.service.url)
+        ask(page)
+        shows(page, steps[290:])
+        page.click("#count")
+        latest = page.locator("#before li").last
+        until(lambda: 0 < latest.bounding_box()["y"] < page.locator("#bar").bounding_box()["y"])
+        press(page, "Done")
+        expect(page.get_by_role("heading", name="All done.")).to_be_visible()
+        press(page, "Change")
+        press(page, "Show the steps")
+        shows(page, steps[290:])

@@ -1,8 +1,11 @@
 
 const PHOTO_SIDE = 1024;
 const RETRY_MS = 2000;
+const SILENCE_MS = 70_000; // an upload may take a minute, and a stream says something every 15 s
+const DOUBLE_TAP_MS = 400;
 const SUGGESTIONS = 6;
 const SHOWN_SOURCES = 3;
+const LONG_STEP = 140; // characters, past which large bold type would fill the screen
 const LOADING = "The server is loading its models. This can take a few minutes.";
 const AWAY = "The server cannot be reached. Trying again…";
 
@@ -29,6 +32,7 @@ const blank = () => ({
   form: { task: "", keywords: [], image: null }, // being filled in, or null while a plan shows
   request: null,
   plan: null, // its steps are {text, warnings}
+  read: [], // the plan's own warnings when a step was last ticked
   isPending: false, // whether the request still lacks its answer
 });
 let state = { ...blank(), ...recall("state") };
@@ -79,10 +83,11 @@ async function connect() {
   isConnecting = false;
 }
 
-async function* events(response) {
+async function* events(response, heard) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
   for (let part = await reader.read(); !part.done; part = await reader.read()) {
+    heard();
     const blocks = (rest + part.value).split("\n\n");
     rest = blocks.pop();
     for (const block of blocks) {
@@ -100,19 +105,30 @@ async function ask() {
   flag({ problem: "" });
   show();
   while (!signal.aborted) {
+    // A phone that leaves the network is not told that its connection has ended.
+    const attempt = new AbortController();
+    const end = (signal.onabort = () => attempt.abort());
+    let silence;
+    const heard = () => {
+      clearTimeout(silence);
+      silence = setTimeout(end, SILENCE_MS);
+    };
+    heard();
     try {
-      if (await askOnce(signal)) return;
+      if (await askOnce(attempt.signal, heard)) return;
     } catch {
       if (signal.aborted) return;
       flag({ isAway: true });
       connect();
+    } finally {
+      clearTimeout(silence);
     }
     await pause(RETRY_MS);
   }
 }
 
 // False where it is worth asking again.
-async function askOnce(signal) {
+async function askOnce(signal, heard) {
   const response = await call("v1/plan", {
     method: "POST",
     headers: { "Content-Type": "application/json", Accept: "text/event-stream" },
@@ -125,7 +141,7 @@ async function askOnce(signal) {
     lock();
     return true;
   }
-  const answers = response.ok ? events(response) : [["error", await refusal(response)]];
+  const answers = response.ok ? events(response, heard) : [["error", await refusal(response)]];
   for await (const [name, value] of answers) {
     signal.throwIfAborted();
     if (name === "step") {
@@ -153,6 +169,7 @@ async function refusal(response) {
 // The plan
 
 const bare = (text) => ({ text, warnings: [] });
+const isUnread = (warning) => !state.read.includes(warning);
 const emptyPlan = () => ({ earlier: [], steps: [], warnings: [], sources: [] });
 
 function receiveStep({ number, text }) {
@@ -175,7 +192,8 @@ function receivePlan(plan) {
     state.plan.earlier = state.plan.steps.splice(0, earlier.length);
   }
   const [now] = state.plan.steps;
-  const warnings = [...(now?.warnings ?? []), ...state.plan.warnings];
+  state.plan.isOver = !now;
+  const warnings = [...(now?.warnings ?? []), ...state.plan.warnings.filter(isUnread)];
   const said = now ? `Now: ${now.text}` : finishedText();
   byId("spoken").textContent = [said, ...warnings.map((each) => `Warning: ${each}`)].join(" ");
 }
@@ -202,6 +220,7 @@ function goTo(count) {
   Object.assign(state.plan, { earlier: all.slice(0, count), steps: all.slice(count) });
   // The photo shows a moment that has passed, or was misread.
   Object.assign(state.request, { done: state.plan.earlier.map((step) => step.text), image: null });
+  state.read = state.plan.warnings;
   state.plan.left = state.plan.steps.length;
   state.plan.isOver = !state.plan.steps.length && !state.plan.isPartial;
   byId("earlier").open = false;
@@ -303,6 +322,7 @@ function showForm(form) {
   byId("wishes").replaceChildren(...pills);
   byId("chosen").hidden = !form.image;
   showImage("preview", form.image);
+  byId("unshown").hidden = !byId("preview").hidden;
   byId("leaving").hidden = !state.request;
   showSuggestions();
 }
@@ -313,7 +333,8 @@ function showSuggestions() {
   const fit = (task) => words.filter((word) => task.toLowerCase().includes(word)).join("").length;
   const isChosen = tasks.some((task) => task.toLowerCase() === typed);
   const found = tasks.filter((task) => !isChosen && (!typed || fit(task) >= Math.min(3, typed.length)));
-  const best = found.sort((a, b) => fit(b) - fit(a)).slice(0, SUGGESTIONS);
+  const shorter = (a, b) => (typed ? a.length - b.length : 0);
+  const best = found.sort((a, b) => fit(b) - fit(a) || shorter(a, b)).slice(0, SUGGESTIONS);
   const box = byId("suggestions");
   if (box.textContent === best.join("")) return; // which keeps the focus, if it is on one
   box.replaceChildren(...best.map((task) => button("pill", () => chooseTask(task), task)));
@@ -325,7 +346,7 @@ const warningNote = (text) =>
 function stepItem(step, index, isDone) {
   const mark = element("span", "number", isDone ? "✓" : `${index + 1}`);
   mark.setAttribute("aria-hidden", isDone);
-  const parts = [mark, element("span", "text", step.text)];
+  const parts = [mark, element("span", step.text.length > LONG_STEP ? "text long" : "text", step.text)];
   const tick = button("step", () => goTo(isDone ? index : index + 1), ...parts);
   tick.setAttribute("role", "checkbox");
   tick.setAttribute("aria-checked", isDone);
@@ -340,7 +361,9 @@ function showPlan({ earlier, steps, warnings, sources, seen }) {
   const focused = document.activeElement;
   const hadFocus = ticks().includes(focused);
   const place = focused.closest("#steps") ? ticks().indexOf(focused) : 0;
-  byId("warnings").replaceChildren(...warnings.map(warningNote));
+  // A few can fill a phone's screen, so they stand before the steps only until the next tick.
+  byId("warnings").replaceChildren(...warnings.filter(isUnread).map(warningNote));
+  byId("read").replaceChildren(...warnings.filter((each) => !isUnread(each)).map(warningNote));
   const warned = earlier.filter((step) => step.warnings.length).length;
   const count = `${earlier.length} earlier step${earlier.length === 1 ? "" : "s"}`;
   write("count", warned ? `${count}, ${warned} with a warning` : count);
@@ -422,7 +445,7 @@ byId("setup").onsubmit = (event) => {
   const task = state.form.task.trim();
   const done = task === state.request?.task && !state.plan.isOver ? state.request.done : [];
   const plan = { ...emptyPlan(), earlier: done.map(bare) };
-  state = { form: null, request: { task, keywords, image, done }, plan };
+  state = { ...blank(), form: null, request: { task, keywords, image, done }, plan };
   ask();
   byId("change").focus();
   stayAwake();
@@ -464,14 +487,23 @@ byId("remove").onclick = () => {
 };
 byId("add").onclick = addWish;
 byId("again").onclick = ask;
+// Whoever is not that far is most often a step or two behind.
+byId("earlier").ontoggle = ({ target }) =>
+  target.open && byId("before").lastChild?.scrollIntoView({ block: "nearest" });
 byId("take").onclick = byId("retake").onclick = () => byId("camera").click();
 byId("pick").onclick = () => byId("library").click();
 byId("camera").onchange = byId("library").onchange = usePhoto;
 byId("back").onclick = () => goTo(state.plan.earlier.length - 1);
 byId("next").onclick = () => goTo(state.plan.earlier.length + 1);
 // The second half of a double tap, or a held key, would tick a step that nobody has read.
+// Some phones report each tap as a first click, so a finger's taps are timed.
+let touches = [];
+addEventListener("pointerup", (event) => {
+  touches = event.pointerType === "touch" ? [event.timeStamp, touches[0]] : [];
+});
+const isSecond = ({ detail }) => detail > 1 || (detail && touches[0] - touches[1] < DOUBLE_TAP_MS);
 for (const id of ["plan", "bar"]) {
-  byId(id).addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), true);
+  byId(id).addEventListener("click", (event) => isSecond(event) && event.stopPropagation(), true);
   byId(id).onkeydown = (event) => !(event.repeat && event.key === "Enter");
 }
 document.onvisibilitychange = () => document.hidden || !state.plan || stayAwake();
