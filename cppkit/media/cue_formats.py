@@ -50,7 +50,7 @@ def read_cues(path: Path, strict: bool = True) -> list[Step]:
         form, text = "vtt" if is_vtt else "srt", _with_standard_times(path, text, strict)
     try:
         if form == "vtt":
-            captions = webvtt.from_string("WEBVTT\n\n" + _GAP_IN_A_CUE.sub("\n", text))
+            captions = webvtt.from_string("WEBVTT\n\n" + _GAP_IN_A_CUE.sub("\n", text)).captions
             return _steps((parse_time(c.start), parse_time(c.end), c.raw_text) for c in captions)
         with av.open(io.BytesIO(text.encode()), "r", format=form) as container:
             return track_cues(container, container.streams[0])

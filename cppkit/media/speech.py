@@ -61,7 +61,7 @@ def read_sound(video: Path, rate: int) -> Iterator["NDArray[float32]"]:
         for frame in _sound_frames(container):
             if form != (form := (frame.format.name, frame.layout.name, frame.rate)):
                 resampler = av.AudioResampler(format="flt", layout="mono", rate=rate)
-            gap = 0 if frame.pts is None else frame.time - origin - given / rate
+            gap = 0 if frame.time is None else frame.time - origin - given / rate
             if _DRIFT < gap < _LONGEST_GAP:
                 for left in range(round(gap * rate), 0, -rate):
                     given += min(left, rate)
