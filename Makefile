@@ -1,10 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+FAMILIES ?= .venv/families
 IS_RECENT := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 USABLE := $(shell { $(BIN)/python $(IS_RECENT) && $(BIN)/python -c 'import pip'; } 2>/dev/null && echo yes)
 
-.PHONY: env new-venv demo test test-slow lint
+.PHONY: env new-venv demo test test-slow test-families lint
 
 env: $(READY)
 
@@ -28,6 +29,19 @@ test: $(READY)
 # Real pretrained models, and installs into new environments.
 test-slow: $(READY)
 	$(BIN)/pytest -m slow
+
+# torchvision needs a build of torch of its own (5.5 GB). The other packages are read from .venv.
+$(FAMILIES)/.installed: $(READY)
+	$(BIN)/python -m venv --without-pip $(FAMILIES)
+	$(BIN)/python -c 'import site; print(f"import site; site.addsitedir({site.getsitepackages()[0]!r})")' \
+		> "$$(echo $(FAMILIES)/lib/python*/site-packages)/main.pth"
+	$(FAMILIES)/bin/python -m pip install --quiet --no-compile torch==2.14.1 torchvision==0.29.1 'trl==1.20.*'
+	touch $@
+
+# Qwen-VL, InternVL, LLaVA-OneVision, Gemma and TRL: what `make test` skips.
+test-families: $(FAMILIES)/.installed
+	$(FAMILIES)/bin/python -c 'import torchvision, trl'
+	$(FAMILIES)/bin/python -m pytest --numprocesses 2 tests/plugins/planners/vlm/test_families.py tests/export/test_trl.py
 
 lint: $(READY)
 	$(BIN)/ruff check .

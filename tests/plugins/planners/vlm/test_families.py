@@ -1,6 +1,7 @@
 """Qwen-VL, InternVL, LLaVA-OneVision and Gemma. `make test-families` runs those that skip."""
 
 import sys
+from pathlib import Path
 
 import pytest
 import torch
@@ -150,6 +151,29 @@ def test_a_plan_comes_after_an_empty_thought(tiny, opening):
         sample = Preprocessor(processor, planner.prompt).sample(Query(task="toast"), ["cut"])
         assert sample.text.endswith("assistant\n<think>\n\n</think>\n\n")
         assert processor.decode(sample.answers[0]) == "1. cut</s>"
+
+
+@pytest.mark.parametrize(
+    ("kind", "template", "opening"),
+    [
+        ("qwen2.5-vl", "qwen2_5_vl", "assistant\n"),
+        ("qwen3-vl", "qwen3_vl", "assistant\n"),
+        ("qwen3.5", "qwen3_5_think", "assistant\n<think>\n\n</think>\n\n"),
+        ("qwen3.5", "qwen3_5_nothink", "assistant\n<think>\n\n</think>\n\n"),
+        ("gemma3", "gemma3", "model\n"),
+        ("gemma4", "gemma4", "model\n"),
+    ],
+)
+def test_the_checkpoints_own_chat_templates(tiny, lessons, kind, template, opening):
+    copies = Path(pytest.importorskip("trl").__file__).with_name("chat_templates")
+    planner = tiny(kind)
+    processor = hf.AutoProcessor.from_pretrained(planner.model)
+    processor.chat_template = (copies / f"{template}.jinja").read_text()
+    preprocessor = Preprocessor(processor, planner.prompt)
+    sample = preprocessor.sample(lessons[0].query, ["cut"])
+    assert sample.text.endswith(opening)
+    assert processor.decode(sample.answers[0]) == "1. cut" + ENDS.get(kind, "<|im_end|>")
+    assert preprocessor.inputs([sample])["input_ids"].shape[1] > len(sample.prompt)
 
 
 @pytest.mark.parametrize("kind", ["qwen2_5_vl", "qwen3_5", "internvl", "llava_onevision", "gemma4"])
