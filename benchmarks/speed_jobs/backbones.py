@@ -1,9 +1,11 @@
 """LLaVAs with random weights and the real processors, and frames to show them.
 
-Both sizes have the checkpoints' vocabulary and image tokens. `7b` has their whole shape.
+`cpu` has the checkpoints' vocabulary and image tokens, and `7b` their whole shape. `tiny` only
+shows that a job runs.
 """
 
 import argparse
+import gc
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -22,6 +24,7 @@ VOCABULARY = 32064
 GRIDS = [[336, 672], [672, 336], [672, 672], [1008, 336], [336, 1008]]
 # Layers, width, the feed-forward width and heads: of the language model, then of the tower.
 SHAPES = {
+    "tiny": ((2, 32, 64, 2), (2, 16, 32, 1)),
     "cpu": ((4, 768, 2048, 12), (3, 192, 768, 3)),
     "7b": ((32, 4096, 11008, 32), (24, 1024, 4096, 16)),
 }
@@ -40,14 +43,15 @@ def random_backbone(backbone: str, size: str) -> tuple[Any, Any]:
     """The model and its processor: in float32 on the CPU, or in bfloat16 on the GPU."""
     if size == "7b" and not torch.cuda.is_available():
         raise SystemExit("--size 7b needs a GPU.")
-    tokenizer = byte_tokenizer(adds_bos=True, size=VOCABULARY, image_token="<image>")
+    vocabulary, patch = (512, 56) if size == "tiny" else (VOCABULARY, 14)
+    tokenizer = byte_tokenizer(adds_bos=True, size=vocabulary, image_token="<image>")
     names = ("num_hidden_layers", "hidden_size", "intermediate_size", "num_attention_heads")
     text, tower = (dict(zip(names, shape, strict=True)) for shape in SHAPES[size])
     parts = {
         "text_config": hf.LlamaConfig(
-            **text, vocab_size=VOCABULARY, max_position_embeddings=4096, pad_token_id=0
+            **text, vocab_size=vocabulary, max_position_embeddings=4096, pad_token_id=0
         ),
-        "vision_config": hf.CLIPVisionConfig(**tower, image_size=336, patch_size=14),
+        "vision_config": hf.CLIPVisionConfig(**tower, image_size=336, patch_size=patch),
         "image_token_index": tokenizer.image_token_id,
     }
     sizes = {"size": {"shortest_edge": 336}, "crop_size": {"height": 336, "width": 336}}
@@ -59,13 +63,18 @@ def random_backbone(backbone: str, size: str) -> tuple[Any, Any]:
         processor_class = hf.LlavaNextProcessor
         images = hf.LlavaNextImageProcessorPil(**sizes, image_grid_pinpoints=GRIDS)
     processor = processor_class(
-        images, tokenizer, 14, "default", LLAVA_TEMPLATE, num_additional_image_tokens=1
+        images, tokenizer, patch, "default", LLAVA_TEMPLATE, num_additional_image_tokens=1
     )
     torch.manual_seed(0)
     device, dtype = ("cuda", torch.bfloat16) if size == "7b" else ("cpu", torch.float32)
     with torch.device(device):
         model = hf.AutoModelForImageTextToText.from_config(config, dtype=dtype)
     return model.eval(), processor
+
+
+def free_gpu() -> None:
+    gc.collect()
+    torch.cuda.empty_cache()
 
 
 def write_prompt(folder: Path) -> Path:

@@ -27,6 +27,8 @@ from speed_jobs.harness import empty_cache, race, ratio, require
 SUBSETS = len(backbones.SUBSETS)
 # Frames with all their subsets, frames with one, and the baseline's batch sizes.
 WORK = {
+    ("tiny", "llava-1.5"): (1, 2, [7]),
+    ("tiny", "llava-next"): (1, 2, [7]),
     ("cpu", "llava-1.5"): (2, 7, [3, 7, 14]),
     ("cpu", "llava-next"): (1, 3, [3, 7]),
     ("7b", "llava-1.5"): (9, 63, [32, 63]),
@@ -60,7 +62,7 @@ def run(options: argparse.Namespace) -> dict[str, Any]:
         def compare(asked: list[Query]) -> dict[str, Any]:
             contenders = {"baseline": partial(stock, asked, size), "cppkit": partial(ours, asked)}
             measured, written = race(contenders, len(asked), options.repeats)
-            if options.size == "cpu":
+            if options.size != "7b":
                 require(written["baseline"] == written["cppkit"], "their tokens are not the same")
                 agreed = 1.0
             else:

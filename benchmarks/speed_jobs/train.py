@@ -35,12 +35,15 @@ from speed_jobs.utilisation import flops_a_token, peak_flops
 
 # Frames in the epoch, and the baseline's rows in a pass: on a GPU, as many tokens as cppkit's.
 WORK = {
+    ("tiny", "llava-1.5"): (1, 1),
+    ("tiny", "llava-next"): (1, 1),
     ("cpu", "llava-1.5"): (3, 1),
     ("cpu", "llava-next"): (1, 1),
     ("7b", "llava-1.5"): (23, 6),
     ("7b", "llava-next"): (12, 2),
 }
 TRAINING = {"cpu": {"rank": 16, "batch_size": 7}, "7b": {"rank": 128, "batch_size": 16}}
+TRAINING["tiny"] = TRAINING["cpu"]
 Trainer = Callable[[Any, Monitor], Curve]
 
 
@@ -79,11 +82,11 @@ def run(options: argparse.Namespace) -> dict[str, Any]:
             for step in steps
         ]
         stock = partial(train_stock, planner=planner)
-        ours = partial(_ours, processor=processor, planner=planner)
+        ours = partial(train_ours, processor=processor, planner=planner)
         # Kernels load on first use, which must not count against whoever goes first.
-        stock(_untrained(model), Monitor(), steps=[ready[0][:1]])
+        stock(untrained(model), Monitor(), steps=[ready[0][:1]])
         with empty_cache():
-            ours(_untrained(model), Monitor(), examples=examples[:2])
+            ours(untrained(model), Monitor(), examples=examples[:2])
         trainers = {
             "baseline": partial(stock, steps=ready),
             "trimmed": partial(stock, steps=ready, trimmed=True),
@@ -93,11 +96,11 @@ def run(options: argparse.Namespace) -> dict[str, Any]:
         trl = options.trl and train_with_trl(options.trl, model, processor, planner, steps, rows)
 
     # In 16 bits, rounding sends any two runs apart after a few steps.
-    compared, allowed = (None, 1e-3) if options.size == "cpu" else (2, 0.05)
+    compared, allowed = (None, 1e-3) if options.size != "7b" else (2, 0.05)
     for who in ("trimmed", "cppkit"):
-        gap = _gap(curves["baseline"][:compared], curves[who][:compared])
+        gap = largest_gap(curves["baseline"][:compared], curves[who][:compared])
         require(gap < allowed, f"loss and gradient norm: {curves}")
-        measured[who]["largest_relative_gap"] = _gap(curves["baseline"], curves[who])
+        measured[who]["largest_relative_gap"] = largest_gap(curves["baseline"], curves[who])
     peak, work = peak_flops(model), flops_a_token(model, planner.train.rank)
     for found in measured.values():
         found["share_of_matmul_rate"] = round(found["tokens_per_second"] * work / peak, 2)
@@ -130,7 +133,7 @@ def _race(
     seconds, tokens = defaultdict(list), {}
 
     def turn(who: str) -> Curve:
-        fresh, watch, read = _untrained(model), Stopwatch(), []
+        fresh, watch, read = untrained(model), Stopwatch(), []
         fresh.get_input_embeddings().register_forward_pre_hook(
             lambda _, ids: read.append(ids[0].numel() * torch.is_grad_enabled())
         )
@@ -147,18 +150,18 @@ def _race(
     return measured, curves
 
 
-def _gap(wanted: Curve, found: Curve) -> float:
+def largest_gap(wanted: Curve, found: Curve) -> float:
     pairs = zip(sum(wanted, ()), sum(found, ()), strict=True)
     return float(f"{max(abs(one - other) / one for one, other in pairs):.2g}")
 
 
-def _untrained(model: Any) -> Any:
+def untrained(model: Any) -> Any:
     """A copy that shares the frozen weights, which would not fit twice."""
     frozen = {id(w): w for name, w in model.named_parameters() if not projects(name)}
     return copy.deepcopy(model, frozen)
 
 
-def _ours(
+def train_ours(
     model: Any, watch: Monitor, processor: Any, planner: VLM, examples: list[Example]
 ) -> Curve:
     with TemporaryDirectory() as name, watching(watch):
