@@ -125,6 +125,7 @@ def _with_document(video: Video, media: Path) -> Video:
         except InputError as error:
             monitor().warn(f"{error.message} It is passed over.")
         else:
+            monitor().notice(f"{media.name} takes its steps from {path.name}.")
             # With an `image`, a step would count as placed.
             steps = [step.model_copy(update={"image": None}) for step in written.steps]
             return video.model_copy(update={"steps": steps, "task": video.task or written.task})

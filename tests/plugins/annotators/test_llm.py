@@ -6,11 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cppkit import Clip, Failure, Picture, Step, Video
-from cppkit.testing import FakeChat, FakeEncoder
+from cppkit.testing import FakeChat, FakeEncoder, FakeTranscriber
 from cppkit_plugins.annotators.llm import LLMAnnotator
 from cppkit_plugins.annotators.llm.segments import EVENNESS, align
 from cppkit_plugins.annotators.llm.wording import as_instruction
 from tests.clips import frame_number, write_clip
+from tests.sounds import noise, write_sounding
 
 KNOWN = [Step(text="boil the water"), Step(text="pour the tea")]
 
@@ -63,6 +64,15 @@ def test_another_served_model_gets_frames_with_times_and_the_subtitles(video):
     assert shown[::2] == [f"At 0:0{second}.5:" for second in range(8)]
     assert [frame_number(picture.path) for picture in shown[1::2]] == list(range(2, 40, 5))
     assert '0:02.0 "Now \\"boil\\" it"' in question
+
+
+def test_a_model_that_cannot_hear_gets_the_transcribed_speech(tmp_path):
+    video = Video(id="a", task="", media=write_sounding(tmp_path / "a.mp4", noise(8)))
+    chat = Served(replies=[answer(("0:01", None, "boil"))])
+    ears = FakeTranscriber(sentences=[Step(text="Now boil it", start=2, end=3)])
+    [found] = LLMAnnotator(chat=chat, transcriber=ears).annotate([video])
+    assert '0:02.0 "Now boil it"' in chat.requests[0].messages[0].parts[-1]
+    assert found.sources == ["speech", "frames"]
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,9 @@ import json
 import pytest
 
 from cppkit import Clip, CustomizeRequest, InputError, Keyword, Picture, Step, TailoredStep, Video
-from cppkit.testing import FakeChat
+from cppkit.testing import FakeChat, FakeTranscriber
 from cppkit_plugins.labels.llm import LLMCustomizer, LLMExtractor
+from tests.sounds import noise, write_sounding
 
 VIDEO = Video(
     id="tea",
@@ -83,6 +84,19 @@ def test_the_frames_of_steps_stand_in_for_a_video(tmp_path):
     steps = [Step(text="stir", image=tmp_path / f"{n}.jpg") for n in range(6)]
     pictures = shown(FakeChat(replies=[terms()]), Video(id="v", task="t", steps=steps), frames=2)
     assert pictures == [Picture(path=tmp_path / "1.jpg"), Picture(path=tmp_path / "4.jpg")]
+
+
+def test_the_model_is_told_what_the_narrator_says(tmp_path):
+    video = VIDEO.model_copy(update={"media": write_sounding(tmp_path / "tea.mp4", noise(2))})
+    ears = FakeTranscriber(sentences=[Step(text='I use "raw" honey.', start=0, end=1)])
+
+    def asked(**options):
+        chat = FakeChat(replies=[terms()])
+        LLMExtractor(chat=chat, transcriber=ears, **options).extract([video])
+        return [part for part in chat.requests[0].messages[-1].parts if isinstance(part, str)]
+
+    assert 'The narrator says: "I use \\"raw\\" honey."' in asked()
+    assert "honey" not in "".join(asked(listen=False))
 
 
 def test_the_user_is_warned_when_there_are_only_steps(caplog):

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
@@ -38,6 +38,8 @@ class LLMAnnotator(Component):
     A small local model cannot write timed JSON, so it captions one frame at a time instead, and
     runs of like captions become steps.
     """
+
+    version: ClassVar[int] = 2
 
     chat: ChatModel = use("transformers", model="HuggingFaceTB/SmolVLM2-500M-Video-Instruct")
     """A model that sees pictures or video."""

@@ -17,7 +17,6 @@ from cppkit import (
     InputError,
     Locator,
     Registries,
-    Step,
     Transcriber,
     Transcript,
     Video,
@@ -50,7 +49,7 @@ class Narration(Component):
     procedures: Dataset | None = None
     """Written procedures. A video without steps takes those of the one that it follows."""
     silent: Annotator | None = use("llm")
-    """Gets a video that has no steps and tells none. With null, such a video fails."""
+    """Looks for the steps or the task of a video that tells none. With null, it needs a list."""
 
     @property
     def shipped_files(self) -> list[Path]:
@@ -89,52 +88,51 @@ class Narration(Component):
         if self._documents and not draft.steps:
             draft = subject.with_procedure(draft, video, words, self._documents, self.encoder)
         if not draft.steps:
-            draft = finding.with_steps(draft, cues, words, self.encoder)
-            if not draft.steps:
-                return self._by_eye(video)
-            draft = self._timed(draft, None, words, length, found=True)
+            draft = finding.with_steps(draft, words, told.language, length, self.encoder)
         elif all(step.start is None for step in draft.steps):
-            draft = self._timed(draft, video.media, words, length, found=False)
-        elif not task and not words and self.silent:
-            return self._by_eye(video)
+            draft = self._timed(draft, video.media, words, length)
+        if not draft.steps or not (draft.task or words):
+            if isinstance(seen := self._by_eye(video, draft), Failure):
+                return seen
+            draft = seen
         if draft.task:
             return draft
         named = draft.model_copy(update={"task": subject.file_title(video)})
         return _warned(named, "It does not say its task, so that is its file's name.")
 
     def _timed(
-        self, draft: Annotation, media: Path | None, words: list["Word"], length: float, found: bool
+        self, draft: Annotation, media: Path | None, words: list["Word"], length: float
     ) -> Annotation:
         from cppkit_plugins.annotators.narration import sight, timing
 
-        texts = [step.text for step in draft.steps]
-        seen = None
+        texts, seen = [step.text for step in draft.steps], None
         if media and self.max_frames:
             seen = sight.evidence(draft.steps, media, length, self.locator, self.max_frames)
-        spans = timing.by_ear(texts, words, length, self.encoder, seen, found) if words else []
-        sources = draft.sources
+        spans = timing.by_ear(texts, words, length, self.encoder, seen) if words else []
+        sources = draft.sources if seen is None else [*draft.sources, "frames"]
         # Music with a few words in it, or talk that has nothing to do with the steps.
         if not words or (seen is not None and 2 * sum(map(bool, spans)) < len(texts)):
-            spans = timing.by_eye(len(texts), length, seen)
-            sources = sources[bool(words) :]
+            spans, sources = timing.by_eye(len(texts), length, seen), sources[bool(words) :]
             if seen is None:
                 draft = _warned(
                     draft, "Nothing in it tells its steps apart: they are spaced evenly."
                 )
-        steps = [
-            Step(text=text, start=span[0], end=span[1]) if span else Step(text=text)
-            for text, span in zip(texts, spans, strict=True)
-        ]
-        sources = sources if seen is None else [*sources, "frames"]
-        missed = (
-            f'"{s.text}" was not found in it, and has no time.' for s in steps if s.end is None
+        steps = timing.placed(texts, spans)
+        missed = (step.text for step in steps if step.start is None)
+        draft = draft.model_copy(update={"steps": steps, "sources": sources})
+        return _warned(
+            draft, *(f'"{text}" was not found in it, and has no time.' for text in missed)
         )
-        return _warned(draft.model_copy(update={"steps": steps, "sources": sources}), *missed)
 
-    def _by_eye(self, video: Video) -> Annotation | Failure:
-        if self.silent is None:
-            return Failure(message="it tells no steps: put a list of them beside it")
-        return self.silent.annotate([video])[0]
+    def _by_eye(self, video: Video, draft: Annotation) -> Annotation | Failure:
+        """The steps or the task that nobody says."""
+        seen: Annotation | Failure = Failure(message="it tells no steps: put a list beside it")
+        if self.silent:
+            known = video.model_copy(update={"task": draft.task, "steps": draft.steps})
+            [seen] = self.silent.annotate([known])
+        if not draft.steps:
+            return seen if isinstance(seen, Failure) else _warned(seen, *draft.warnings)
+        return draft if isinstance(seen, Failure) else draft.model_copy(update={"task": seen.task})
 
     @cached_property
     def _documents(self) -> Sequence[Video]:

@@ -9,7 +9,7 @@ import numpy as np
 from safetensors.numpy import load_file
 from scipy.special import expit
 
-from cppkit import MAX_STEPS, Annotation, Encoder, Step
+from cppkit import MAX_STEPS, Annotation, Encoder
 from cppkit.text import STOP_WORDS, content_stems
 from cppkit_plugins.annotators.narration import WEIGHTS
 from cppkit_plugins.annotators.narration.commands import (
@@ -25,7 +25,8 @@ from cppkit_plugins.annotators.narration.commands import (
     find_commands,
 )
 from cppkit_plugins.annotators.narration.signals import Array
-from cppkit_plugins.annotators.narration.speech import STOPS, Word
+from cppkit_plugins.annotators.narration.speech import STOPS, Word, text_of
+from cppkit_plugins.annotators.narration.timing import by_ear, placed
 
 TRAITS = len(LEADS) + 18  # of a command, before those of its meaning
 LEAST = 0.2  # the worth below which a command is talk
@@ -38,21 +39,19 @@ REPEAT = 0.8  # the cosine at which a step only says the one before it again
 
 
 def with_steps(
-    draft: Annotation, cues: Sequence[Step], words: Sequence[Word], encoder: Encoder
+    draft: Annotation, words: Sequence[Word], language: str | None, length: float, encoder: Encoder
 ) -> Annotation:
-    """The draft with the untimed steps that the narration tells, if it tells any."""
-    warnings = draft.warnings
-    if not _is_english(words):
-        count = min(round(FEWEST_STEPS + words[-1].time / SECONDS_A_STEP), len(cues), MAX_STEPS)
-        parts = (cues[len(cues) * n // count : len(cues) * (n + 1) // count] for n in range(count))
-        texts = [max((cue.text for cue in part), key=len) for part in parts]
+    """The draft with the timed steps that the narration tells, if it tells any."""
+    warnings, texts = draft.warnings, []
+    if words and not _is_english(words, language):
+        texts = _longest_sentences(words)
         warnings = [*warnings, "It is not in English, so its steps are sentences as spoken."]
     elif commands := find_commands(words):
         found = find_steps(commands, _worths(commands, words, encoder), words, encoder)
         texts = [wording(group) for group in found]
-    else:
-        texts = []
-    return draft.model_copy(update={"steps": [Step(text=t) for t in texts], "warnings": warnings})
+    times = by_ear(texts, words, length, encoder, all_shown=True) if texts else []
+    steps = [step for step in placed(texts, times) if step.start is not None]
+    return draft.model_copy(update={"steps": steps, "warnings": warnings})
 
 
 def traits(commands: Sequence[Command], words: Sequence[Word], encoder: Encoder) -> Array:
@@ -136,10 +135,22 @@ def wording(group: Sequence[Command]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
-def _is_english(words: Sequence[Word]) -> bool:
-    """Of English talk, more than a third is stop words. A few words tell nothing."""
+def _is_english(words: Sequence[Word], language: str | None) -> bool:
+    """Subtitles need not name their language. Of English talk, over a third is stop words."""
+    if language:
+        return language.lower()[:2] == "en"
     common = sum(word.key in STOP_WORDS and len(word.key) > 1 for word in words)
     return sum(len(word.key) for word in words) < 60 or common > len(words) / 8
+
+
+def _longest_sentences(words: Sequence[Word]) -> list[str]:
+    """The longest of each part of the talk."""
+    ends = (n + 1 for n, word in enumerate(words) if word.key in STOPS)
+    cuts = sorted({0, len(words), *ends, *(n for n, word in enumerate(words) if word.opens)})
+    said = [text_of([w for w in words[a:b] if w.key not in STOPS]) for a, b in pairwise(cuts)]
+    count = min(round(FEWEST_STEPS + words[-1].time / SECONDS_A_STEP), len(said), MAX_STEPS)
+    parts = (said[len(said) * n // count : len(said) * (n + 1) // count] for n in range(count))
+    return list(filter(None, (max(part, key=len) for part in parts)))
 
 
 def _worths(commands: Sequence[Command], words: Sequence[Word], encoder: Encoder) -> list[float]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cppkit import Failure, InputError, LocateRequest, Locator, Step, monitor
+from cppkit import CppkitError, Failure, InputError, LocateRequest, Locator, Step, monitor
 from cppkit.media import open_image, sample_frames
 from cppkit_plugins.annotators.narration.signals import Array
 
@@ -18,7 +18,7 @@ def evidence(
 ) -> Array | None:
     """For each step and frame, the log of how much likelier than usual the step is there.
 
-    None where the picture is still, or cannot be read.
+    None where the picture is still, or cannot be looked at.
     """
     count = min(max(round(length / EVERY), 3 * len(steps)), max_frames)
     try:
@@ -29,7 +29,13 @@ def evidence(
         return None
     if len(steps) < 2 or np.ptp(small, axis=0).max() <= STILL:
         return None
-    places = locator.locate([LocateRequest(steps=list(steps), image=frame) for frame in frames])
+    try:
+        places = locator.locate([LocateRequest(steps=list(steps), image=each) for each in frames])
+    except InputError:
+        raise
+    except CppkitError as error:  # its model cannot be downloaded
+        monitor().warn(f"{error.message} The frames of {media.name} are not used.")
+        return None
     even = [1 / len(steps)] * len(steps)
     chances = np.array([even if isinstance(p, Failure) else p.probabilities for p in places]).T
     # No one frame rules a step out, and a step that fits every frame gains nothing by it.

@@ -7,7 +7,7 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from cppkit import Encoder
+from cppkit import Encoder, Step
 from cppkit_plugins.annotators.narration import WEIGHTS
 from cppkit_plugins.annotators.narration.commands import find_commands
 from cppkit_plugins.annotators.narration.lattice import LONGEST, NEVER, Lattice
@@ -75,6 +75,13 @@ def by_eye(steps: int, length: float, seen: Array | None) -> Times:
     scores[:, 2] = (2 + _by_tick(seen, ticks)) * 4 * steps / ticks.count
     sizes = -2 * (torch.arange(1, LONGEST + 1) * steps / ticks.count).log().expand(steps, -1) ** 2
     return _times(Lattice.of(scores, sizes, torch.full([steps], NEVER), torch.tensor(4.0)), ticks)
+
+
+def placed(texts: Sequence[str], times: Times) -> list[Step]:
+    return [
+        Step(text=text, start=span[0], end=span[1]) if span else Step(text=text)
+        for text, span in zip(texts, times, strict=True)
+    ]
 
 
 def _by_tick(seen: Array, ticks: Ticks) -> Tensor:

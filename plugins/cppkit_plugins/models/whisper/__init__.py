@@ -9,6 +9,7 @@ from pydantic import Field
 
 from cppkit import (
     Component,
+    CppkitError,
     Failure,
     InputError,
     Registries,
@@ -57,6 +58,8 @@ class Whisper(Component):
         with monitor().progress(f"Seconds heard of {video.id}", length) as advance:
             for stretch in stretches(sound):
                 if stretch.has_speech:
+                    if isinstance(self._network, Failure):
+                        return self._network
                     heard, language = stretch.words(self._network, language, self.beams)
                     words += heard
                 advance(round(stretch.end) - round(stretch.start))
@@ -68,9 +71,15 @@ class Whisper(Component):
 
     @cached_property
     def _network(self) -> Any:
+        """A Failure where it cannot be downloaded, as a video's frames may still serve."""
         from cppkit_plugins.models.whisper.loading import load
 
-        network = load(self.model, self.device)
+        try:
+            network = load(self.model, self.device)
+        except InputError:
+            raise
+        except CppkitError as error:
+            return Failure(kind="provider", message=error.message)
         if self.language and self.language not in network.supported_languages:
             known = ", ".join(sorted(network.supported_languages))
             raise InputError(f"{self.model} has no language '{self.language}'.", f"It has {known}.")

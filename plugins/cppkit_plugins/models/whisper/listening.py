@@ -1,6 +1,5 @@
 """From sound to timed sentences, a few minutes at a time, so that memory stays flat."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,9 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cppkit import Step
-
-# The speech detector runs on onnxruntime, which reports to its makers unless told not to.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 RATE = 16_000
 STRETCH = 180 * RATE

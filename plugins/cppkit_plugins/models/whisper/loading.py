@@ -1,10 +1,9 @@
 """A transformers checkpoint of Whisper, converted once to CTranslate2's 8 bits."""
 
-import os
 from pathlib import Path
 from typing import Any
 
-from cppkit import digest
+from cppkit import InputError, digest
 from cppkit.files import cache_dir, replacing_folder
 from cppkit_plugins._hf.hub import load_pretrained
 from cppkit_plugins._hf.threads import cores
@@ -21,8 +20,13 @@ def load(model: str | Path, device: str) -> Any:
         if not folder.is_dir():
             with replacing_folder(folder) as new:
                 _convert(model, new)
-    threads = int(os.environ.get("OMP_NUM_THREADS") or min(cores(), 8))
-    return WhisperModel(str(folder), device=device, compute_type="auto", cpu_threads=threads)
+    try:
+        return WhisperModel(str(folder), device, compute_type="auto", cpu_threads=cores())
+    except (RuntimeError, ValueError) as error:
+        raise InputError(
+            f"Cannot load {model} on the device '{device}': {error}",
+            f"Set device to cpu. If that fails too, delete {folder}.",
+        ) from error
 
 
 def _convert(model: str | Path, folder: Path) -> None:
@@ -30,6 +34,8 @@ def _convert(model: str | Path, folder: Path) -> None:
     from transformers import AutoModelForSpeechSeq2Seq, AutoProcessor
 
     network = load_pretrained(AutoModelForSpeechSeq2Seq, model)
+    if network.config.model_type != "whisper":
+        raise InputError(f"{model} is not a Whisper model.", "Try openai/whisper-small.")
     processor = load_pretrained(AutoProcessor, model)
     spec = WhisperLoader()(network, processor.tokenizer)
     spec.validate()
