@@ -17,7 +17,12 @@ RELEASED = json.loads(
     (Path(__file__).parents[1] / "formats/1-trained/fingerprints.json").read_text()
 )
 # Components whose version was raised since format 1.
-RAISED = {"metrics/keyword-coverage", "planners/describe-then-plan", "planners/retrieval"}
+RAISED = {
+    "annotators/llm",
+    "metrics/keyword-coverage",
+    "planners/describe-then-plan",
+    "planners/retrieval",
+}
 
 
 class Echo(Component):
