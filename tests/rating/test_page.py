@@ -200,3 +200,10 @@ def test_a_missing_frame_is_told_and_the_report_stays_a_report(page, tmp_path, c
     assert "missing from 1 of 1" in caplog.text
     page.goto((tmp_path / "page.html").as_uri())
     expect(page.get_by_text("The frame is missing.")).to_be_visible()
+
+
+def test_on_a_phone_the_choices_come_after_the_plans(page, tmp_path):
+    page.set_viewport_size({**PHONE, "height": 400})
+    open_page(page, tmp_path, "pick")
+    plans, choices = (page.locator(each).bounding_box() for each in (".plans", "#choices"))
+    assert choices["y"] >= plans["y"] + plans["height"] > 400

@@ -204,8 +204,8 @@ def test_a_table_says_that_it_scrolls_when_it_does(page, tmp_path):
 
 def test_on_a_phone_matches_far_apart_can_be_told_from_each_other(page, tmp_path):
     steps = [f"step number {n}" for n in range(8)]
-    found = planner([1], steps=["wait"] * 8 + steps)
-    matches = [*((n, n + 8) for n in range(8)), (7, 14)]
+    found = planner([1], steps=["wait"] * 14 + steps)
+    matches = [*((n, n + 14) for n in range(8)), (7, 20)]
     scores = [Scores(id="e0", scores={"strict-miou": 0.5}, matches=matches)]
     run = results({"a": found.model_copy(update={"scores": scores})}, [example(0, generic=steps)])
     page.set_viewport_size(PHONE)
@@ -224,7 +224,7 @@ def test_on_a_phone_matches_far_apart_can_be_told_from_each_other(page, tmp_path
     tags = page.locator(".example .matched").evaluate_all(
         "all => all.map((li) => [li.dataset.partners, getComputedStyle(li, '::after').content])"
     )
-    assert [partners for partners, _ in tags[6:9]] == ["15", "16, 15", "1"]
+    assert [partners for partners, _ in tags[6:9]] == ["21", "22, 21", "1"]
     assert all("↔" in content for _, content in tags)
 
 
