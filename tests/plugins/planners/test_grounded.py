@@ -48,7 +48,7 @@ def test_what_the_chosen_document_says_of_safety_comes_with_its_plan():
     tea = procedure("tea.md", TEA, warnings=["Steam is hot."])
     car = procedure("car.md", ["Jack up"], "fix a car", warnings=["Chock the wheels."])
     found = plan(grounded(tea, car), "steep", keywords=["no nuts"])
-    assert (found.steps, found.warnings) == (TEA[1:], ["Caution: Steam is hot."])
+    assert (found.steps, found.warnings) == (TEA[1:], ["Steam is hot."])
 
 
 def test_steps_that_are_done_never_come_back():

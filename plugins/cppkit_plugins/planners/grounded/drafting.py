@@ -71,7 +71,7 @@ def draft(
         for index, said in enumerate(query.done)
         if all(found.done[index : index + 1] == [None] for found in locations)
     ]
-    cautions = [f"Caution: {w}" for p in procedures if p.id in plan.sources for w in p.warnings]
+    cautions = [w for p in procedures if p.id in plan.sources for w in p.warnings]
     update = {
         "steps": plan.steps[: query.horizon],
         "seen": plan.steps[0] if query.image and plan.steps else "",
