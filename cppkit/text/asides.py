@@ -7,6 +7,7 @@ own words count where a plan comes in titled parts, since an aside then looks li
 
 import re
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from cppkit.text.plan_lines import Line
 
@@ -30,32 +31,46 @@ STEPS_WORD = re.compile(
 # "Steps" and "What is left to do" name all the steps, where "Cooking steps" names a part.
 _ALL_STEPS = re.compile(
     rf"(?:(?:the|your|my|next|step.by.step|detailed|action) )*(?:{STEPS_WORD.pattern})(?: .*)?"
-    r"|.*\b(?:remain\w*|left|from here|here(?:'s| is| are) .*(?:steps|plan))\b.*"
+    r"|.*\b(?:remain\w*|left|from here|to go$|here(?:'s| is| are) .*(?:steps|plan))\b.*"
     r"|.*\b(?:(?<!not )to do(?: next| now)?|do this|follows?|following steps|these steps)"
-    r"|how to (?:make|finish|do) .*"
+    r"|(?:here(?:'s| is) )?how to (?:make|finish|do)\b.*"
     r"|.{0,6}(?:步骤|步驟|手順).{0,12}",
     re.IGNORECASE,
 )
+_CHAPTER = re.compile(rf"(?:remaining |[^ -~]{{0,4}})(?:{STEPS_WORD.pattern})", re.IGNORECASE)
 _REVISED = re.compile(r"(?:(?:final|revised|corrected) (?:plan|response)|(?:final )?answer)$", re.I)
 _BEHIND = re.compile(
     r"\b(?:already|so far|(?:previous|completed|finished) steps)\b|已完成|已经|完了|済み"
-    r"|(?<!to be )(?<!get it )\b(?:done|completed)$"
-    r"|^(?:\w+ )?(?:thinking|thoughts?|reasoning|analysis)(?: process| steps)?$",
+    r"|(?<!to be )(?<!get it )\b(?:done|completed|(?:is|are) (?:complete|finished))$"
+    r"|^(?:\w+ )?(?:progress|thinking|thoughts?|reasoning|analysis)(?: process| steps)?$",
     re.IGNORECASE,
 )
 _AHEAD = re.compile(
-    r"\b(?:remain\w*|next|left|rest|to (?:finish|complete))\b|^(?:once|when|based|given|since)\b",
+    r"\b(?:remain\w*|next|left|rest|to (?:finish|complete))\b"
+    r"|^(?:once|when|based|given|since|with|now that)\b",
     re.IGNORECASE,
 )
 _INSTEAD = re.compile(
-    r"\b(?:alternat\w+|instead|another|(?:option|method|version) [2-9b-d]|mistakes|avoid"
-    r"|troubleshooting)\b|^or\b",
+    r"\b(?:alternat\w+|instead|another|(?:option|method|version|plan) [2-9b-d])\b|^or\b",
+    re.IGNORECASE,
+)
+_ADVICE = re.compile(
+    r"\b(?:mistakes|avoid|troubleshooting|pitfalls|remember|next time|i can|storing)\b"
+    r"|\b(?:advice|benefits)\b|^why ",
+    re.I,
+)
+_SIGN_OF_ADVICE = re.compile(r"[💡⚠❌🚫❗❓📌]")
+_TIP = re.compile(r"(?:\w+ )?(?:note|tip)s?:.", re.IGNORECASE)
+# A statement, a question, a thing or a warning.
+_NO_ACTION = re.compile(
+    r"(?:too|never|don't|do not|not|avoid|an?|the|it|you|your|this|[a-z]*[aeiouy][a-z]*ing) "
+    r"|(?:\w+ ){1,2}(?:is|are|has|have|can|will) |[^.?]*\?",
     re.IGNORECASE,
 )
 _WAY = re.compile(r"\w (?:method|version|option|way)$", re.IGNORECASE)
 _OTHER_LIST = re.compile(
-    r"(?:[\w',&-]+ ){0,8}?(?:shows|see|visible|observations|suggestions|current state|status"
-    r"|ingredients|equipment|tools|materials|supplies|notes?|tips?|variations|substitut\w+"
+    r"(?:[\w',&-]+ ){0,8}?(?:shows|see|visible|observations|(?<!my )suggestions|current state"
+    r"|status|ingredients|equipment|tools|materials|supplies|notes?|tips?|variations|substitut\w+"
     r"|keywords|conditions|warnings?|precautions|safety|nutrition|storage|shopping list"
     r"|you(?:'ll| will)? need)(?: (?:needed|required|list|(?:for|and|&) .{1,60}|\(.{1,60}\)))?"
     r"|.{0,4}(?:材料|食材|贴士|提示|注意事项|注意点|コツ|ポイント)",
@@ -65,7 +80,7 @@ _OTHER_LIST = re.compile(
 _PART = re.compile(
     r"(?:add|assemble|bake|blend|chop|clean|collect|combine|cook|finish|fry|gather|get|measure|mix"
     r"|prep|prepare|preparation|serve|set|wash|whisk"
-    r"|(?!in |on |from |about |why |how |what |with )\w+ the(?= (?!best))"
+    r"|(?!in |on |from |about |why |how |what |with |using |if )\w+ the(?= (?!best))"
     r"|then|next|after|once|when (?:it|the|that)|while|meanwhile|finally|lastly|now"
     r"|part|phase|stage|day|to (?:serve|finish|assemble|cook|make the)"
     r"|(?:final|last) steps?)(?![\w'])",
@@ -101,15 +116,36 @@ class _Section:
 
 
 def without_asides(lines: list[Line]) -> list[Line]:
-    sections = _by_content(_by_title(_sections(lines)))
+    lines = [x for x in lines if x.kind != "bullet" or x.indent or not _TIP.match(x.words)]
+    sections = _by_content(_by_title(_sections(_with_chapters(lines))))
     return [line for section in _by_place(sections) for line in section.lines]
+
+
+def _with_chapters(lines: list[Line]) -> list[Line]:
+    """Where an item such as "2. Steps" heads a list, it and its like are titles."""
+
+    def form(line: Line) -> object:
+        return line.kind, line.style, line.indent
+
+    written = [line for line in lines if line.text]
+    others = {form(line) for line in written if _OTHER_LIST.fullmatch(line.words[:200])}
+    for head, after in pairwise(written):
+        is_above = head.is_title or (after.kind != "plain" and form(after) != form(head))
+        if head.kind == "plain" or not (is_above and _CHAPTER.fullmatch(head.words)):
+            continue
+        # "1. Plan" before "2. Build" is a step.
+        if head.style[0] or form(head) in others:
+            return [
+                replace(line, kind="plain", number=0, is_title=True)
+                if form(line) == form(head) and line.is_title == head.is_title
+                else line
+                for line in lines
+            ]
+    return lines
 
 
 def _sections(lines: list[Line]) -> list[_Section]:
     """A section runs from its title to the next title, or to the start of another list."""
-    # "## 2. Steps" numbers the reply's chapters.
-    if any(line.number and line.is_title and STEPS_WORD.fullmatch(line.words) for line in lines):
-        lines = [replace(x, kind="plain", number=0) if x.rank < 8 else x for x in lines]
     sections, first = [_Section(None)], None
     for at, line in enumerate(lines):
         if _is_title(lines, at):
@@ -156,6 +192,8 @@ def _is_title(lines: list[Line], at: int) -> bool:
     if before and before is lines[at - 1] and line.text[0].islower():  # a long step, wrapped
         return False
     restarts = after.number == 1 and bool(before and before.number > 1)
+    if after.number == 1 and _BEHIND.search(line.words):  # "These are done.", before another list
+        return restarts or any(each.number == 1 for each in lines[at + 3 : at + 50])
     return restarts or (len(line.text.split()) <= _LONGEST_TITLE and line.text[-1] not in ".!。")
 
 
@@ -163,6 +201,7 @@ def _by_title(sections: list[_Section]) -> list[_Section]:
     kept: list[_Section] = []
     aside: Line | None = None
     has_list = False
+    lists = sum(bool(section.items) for section in sections)
     for section in sections:
         name, title = section.name, section.title
         is_below = aside and title and aside.rank < min(title.rank, 7)
@@ -170,7 +209,10 @@ def _by_title(sections: list[_Section]) -> list[_Section]:
             continue
         # "Oven method", after "Stovetop method".
         is_second_way = _WAY.search(name) and any(x.items and _WAY.search(x.name) for x in kept)
-        aside = title if is_second_way or _names_an_aside(section, has_list) else None
+        # A reply's only list has nothing to stand beside, unless the steps came before as prose.
+        is_alone = lists == 1 and section.items and sum(len(x.lines) for x in kept) < 3
+        is_aside = _names_no_steps(section) if is_alone else _names_an_aside(section, has_list)
+        aside = title if is_second_way or is_aside else None
         if not aside:
             kept.append(section)
             has_list |= bool(section.items)
@@ -179,26 +221,38 @@ def _by_title(sections: list[_Section]) -> list[_Section]:
 
 def _names_an_aside(section: _Section, follows_a_list: bool) -> bool:
     name = section.name
+    is_advice = _ADVICE.search(name)
+    if follows_a_list and (is_advice or _INSTEAD.search(name)):
+        return not any(item.number > 1 for item in section.items[:1])
+    if is_advice and not STEPS_WORD.search(name):
+        return len(name.split()) <= _LONGEST_TITLE
+    return _names_no_steps(section)
+
+
+def _names_no_steps(section: _Section) -> bool:
+    name = section.name
     # Not "As the eggs are already beaten, do this:".
     if _BEHIND.search(re.split(r"[,.;!] ", name)[-1]) and not _AHEAD.search(name):
         return True
-    if _INSTEAD.search(name) and (follows_a_list or not STEPS_WORD.search(name)):
-        is_sentence = len(name.split()) > _LONGEST_TITLE
-        counts_on = any(item.number > 1 for item in section.items[:1])
-        return not counts_on and (follows_a_list or not is_sentence)
-    announces_steps = STEPS_WORD.search(name) and not re.match(r"(?i)(?:\w+ )?(?:tip|note)s", name)
+    announces_steps = STEPS_WORD.search(name) or section.has_all_steps
+    announces_steps = announces_steps and not re.match(r"(?i)(?:\w+ )?(?:tip|note)s", name)
     return bool(_OTHER_LIST.fullmatch(name) and not announces_steps and not section.is_part)
 
 
 def _by_content(sections: list[_Section]) -> list[_Section]:
-    """Beside other lists, one of quantities or of things that were done is no list of steps."""
+    """Beside other lists, one of quantities, statements or things is no list of steps."""
+    has_capitals = any(item.words[:1].isupper() for each in sections for item in each.items)
+
+    def is_no_action(text: str) -> bool:
+        return bool(_DID.match(text) or _NO_ACTION.match(text)) or (has_capitals and text.islower())
 
     def is_inert(section: _Section) -> bool:
         texts = [item.words for item in section.items]
         if not (texts and section.title) or section.title.indent or section.has_all_steps:
             return False
         quantities = [text for text in texts if _QUANTITY.match(text)]
-        return all(map(_DID.match, texts)) or 2 * len(quantities) > len(texts)
+        goes_on = section.is_part or section.items[0].number > 1
+        return 2 * len(quantities) > len(texts) or (not goes_on and all(map(is_no_action, texts)))
 
     kept = [section for section in sections if not is_inert(section)]
     return kept if any(section.items for section in kept) else sections
@@ -244,12 +298,25 @@ def _until_asides(sections: list[_Section]) -> list[_Section]:
             not (is_past and section.title and section.items)
             or section.title.indent > first.indent
             or (counts_on or (last and is_between) or section.is_part or is_more)
-            or (is_sibling and not is_whole)
+            or (is_sibling and not is_whole and _goes_on(section, kept))
         ):
             kept.append(section)
             last = [last, *_numbers(section, first)][-1]
         is_past |= section is main
     return kept
+
+
+def _goes_on(section: _Section, earlier: list[_Section]) -> bool:
+    """Whether a list under a title like the plan's own is one more part of it."""
+    items = [item for each in earlier for item in each.items]
+    steps = [item.words.lower() for item in items]
+    is_over = re.match(r"serve|enjoy", steps[-1])
+    # Parts of one plan are listed alike, unless the title names a stage: "Watering".
+    is_unlike = section.items[0].kind == "bullet" and any(x.number > 1 for x in items)
+    is_unlike = is_unlike and not re.match(r"\w+ing\b", section.name)
+    starts_again = section.items[0].words.lower() == steps[0]
+    is_advice = section.title and _SIGN_OF_ADVICE.search(section.title.text)
+    return not (is_over or starts_again or is_advice or is_unlike)
 
 
 def _is_introduction(section: _Section) -> bool:

@@ -1,17 +1,19 @@
 """Reads a plan that a model wrote as a list, under headings, or as prose."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from cppkit.text.asides import REMARK, STEPS_WORD, without_asides
-from cppkit.text.plan_lines import CIRCLED, Line, read_line, value_of
+from cppkit.text.plan_lines import CIRCLED, Line, read_lines, value_of
 
 _COLONS = ":\uff1a"
 _INLINE_NUMBER = re.compile(
     r"(?<!\S)(?:\*\*)?(?:[Ss]tep )?\(?\d{1,3}[.):](?:\*\*)?(?= )"
-    r"|(?<![^\s。\uff0c\uff1a\uff1b])(?:\uff08?\d{1,3}[.、\uff09\uff0e](?=[^\x00-\x7f])|第.{1,3}?步)"
-    rf"|{CIRCLED}"
+    r"|(?<![^\s。\uff0c\uff1a\uff1b])(?:\uff08?\d{1,3}[.、\uff09\uff0e](?=\d*[^\x00-\x7f]))"
+    rf"|(?<![^\s。\uff0c\uff1a\uff1b])(?:第.{{1,3}}?步|\uff08[一二三四五六七八九十]\uff09)|{CIRCLED}"
 )
+_FIRST_NUMBER = re.compile(r"(?<![\w.])(?:\*\*)?(?:[Ss]tep )?1[.):、\uff0e](?!\d)(?=.*\w)|①")
+_FIRST_BULLET = re.compile(r"(?<=: )[-*•] ")
 # Over numbered items, these letter a plan's parts. So they count only where nothing else does.
 _LETTER = re.compile(r"(?:[A-Z]|[IVX]{2,4}|[가나다라마바사아자차])[.)] ")
 _BEFORE_A_QUANTITY = re.compile(r"\b(?:to|at|of|for|by|mark|level|speed|number|setting|serves) $")
@@ -24,10 +26,11 @@ _SENTENCE_END = re.compile(
 def listed_steps(text: str) -> list[str]:
     """Numbered items if there are any, else bullets, else titles, else lines or sentences."""
     rows = [row for row in text.replace("\u2019", "'").splitlines() if not _is_rule(row)]
-    lines = [read_line(row) for row in rows]
+    lines = read_lines(rows)
     if sum(line.kind == "number" for line in lines) <= 1:
-        lines = [read_line(part) for row in rows for part in _split_at_numbers(row)]
-    lines = without_asides(lines)
+        rows = [part for row in rows for part in _split_at_numbers(row)]
+        lines = read_lines(rows)
+    lines = without_asides(read_lines(list(_with_first_steps(rows, lines))))
     for kind in ("number", "sub-item", "bullet"):
         items = [line for line in lines if line.kind == kind]
         if items and (kind == "bullet" or not _under_bullets(items, lines)):
@@ -58,6 +61,18 @@ def _split_at_numbers(row: str) -> list[str]:
         for a, b in zip([0, *starts], [*starts, None], strict=True)
     )
     return [*parts, " ".join(s for s in _SENTENCE_END.split(last) if not REMARK.match(s))]
+
+
+def _with_first_steps(rows: list[str], lines: list[Line]) -> Iterator[str]:
+    """A list that seems to begin at 2 has its first step behind a label or tag: "Plan: 1. Mix"."""
+    last = 0
+    for at, (row, line) in enumerate(zip(rows, lines, strict=True)):
+        ahead = next((each.number for each in lines[at + 1 : at + 9] if each.number), 0)
+        first = _FIRST_NUMBER.search(row) if ahead == 2 and last != 1 and not line.number else None
+        if line.kind == "plain" and [each.kind for each in lines[at + 1 : at + 2]] == ["bullet"]:
+            first = first or _FIRST_BULLET.search(row)
+        yield from [row[: first.start()], row[first.start() :]] if first else [row]
+        last = 1 if first else line.number or last
 
 
 def _under_bullets(items: list[Line], lines: list[Line]) -> bool:

@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal
 
 _WORDS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
-_NUMERAL = r"(?:\d{1,3}|[一二三四五六七八九十]{1,3})"
+_HAN = "一二三四五六七八九十"
+_NUMERAL = rf"(?:\d{{1,3}}|[{_HAN}]{{1,3}})"
 CIRCLED = r"[\u2460-\u249b\u2776-\u2793\u3220-\u3229\u3251-\u325f\u3280-\u3289]"
 STEP_WORD = r"(?:step|paso|passo|[ée]tape|schritt|stap|krok|шаг|步骤|步驟|ステップ|手順|工程|단계)"
 _NUMBER = re.compile(
@@ -23,10 +25,19 @@ _NUMBER = re.compile(
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
-_BULLET = re.compile(r"[-*+\u2013\u2014](?: |$)(?:\[[ xX]\] )?|[•◦▪●·‣☐✓✅・]")
+_BULLET = re.compile(r"[-*+\u2013\u2014](?: |$)(?:\[[ xX]\] )?|[•◦▪●·‣☐⬜✓✔☑✅・]\ufe0f?")
 _EMOJI = re.compile(r"[\u2190-\u23ff\u25a0-\u2775\u2794-\u2bff\U0001f000-\U0001faff\ufe0f\u200d ]*")
 _SUB_ITEM = re.compile(r"\(?(?:[a-h]|i{1,3}|iv)[.)] |\d{1,2}(?:\.\d{1,2}\.? (?=[A-Z])|[a-h][.)] )")
-_DONE = re.compile(r"[-*+] \[[xX]\]|[^a-zA-Z]{0,8}~~|.*\((?:already )?(?:done|completed)\)\W{0,4}$")
+_DONE = re.compile(
+    r"[-*+] \[[xX]\]|[^a-zA-Z]{0,8}(?:~~|[✓✔☑✅]|\[(?i:done)\])"
+    r"|.*(?:\((?:already )?(?:done|completed)\)|[-\u2013\u2014] (?:already )?done|[✓✔☑✅])\W{0,4}$"
+)
+# Any other marker around a numeral. Alone it could be a quantity, so it has to count with others.
+_LOOSE_NUMBER = re.compile(
+    r"""[^\x00-\x7f]{0,4}?(?:\d{1,3}|[\u2160-\u216b一二三四五六七八九十壹贰叁肆伍陆柒捌玖拾])
+    (?:[^\x00-\x7f\d]{0,4}?[.:、\u3015\uff0c\uff0e\uff1a\uff1e]\ ?|\ )(?![a-z]|\d[\ -~]*$|$)""",
+    re.VERBOSE,
+)
 _EMPHASIS = re.compile(r"\*\*|__|`|(?<![\w*])\*(?=[^\s\d])|(?<=[^\s\d])\*(?![\w*])")
 
 
@@ -35,7 +46,7 @@ class Line:
     kind: Literal["number", "bullet", "sub-item", "plain"]
     text: str
     indent: int
-    style: tuple[bool, bool]  # a heading, and the word "step": what sets a list's levels apart
+    style: tuple[bool, ...]  # what sets levels apart: a heading, the word "step", a numeral as 一
     is_title: bool  # it announces what follows
     is_labelled: bool  # it begins in bold, as "**Whisk:** beat the eggs" does
     is_done: bool  # ticked or struck through
@@ -46,6 +57,21 @@ class Line:
     def words(self) -> str:
         """The text without the emoji and punctuation around it."""
         return re.sub(r"^[\W_]+|(?<![\W_])[^\w)]+$", "", self.text)
+
+
+def read_lines(rows: list[str]) -> list[Line]:
+    """Markers of no known shape are numbers too, if with them the lines count 1, 2, 3."""
+    lines = [read_line(row) for row in rows]
+    counted = []
+    for line in lines:
+        if line.kind == "plain" and (marker := _LOOSE_NUMBER.match(line.text)):
+            text = line.text[marker.end() :]
+            style = (*line.style[:2], marker[0][0] in _HAN)
+            line = replace(line, kind="number", text=text, number=value_of(marker[0]), style=style)
+        counted.append(line)
+    numbers = [line.number for line in counted if line.number]
+    counts = len(numbers) > 1 and all(b in (1, a + 1) for a, b in pairwise([0, *numbers]))
+    return counted if counts and max(numbers) > 1 else lines
 
 
 def read_line(line: str) -> Line:
@@ -61,6 +87,7 @@ def read_line(line: str) -> Line:
     emoji = _EMOJI.match(text)
     number = _NUMBER.match(text) or _NUMBER.match(text, emoji.end() if emoji else 0)
     sub_item = None if number else _SUB_ITEM.match(text)
+    is_han = bool(number and number[0][0] in _HAN)
     if marker := number or sub_item:
         text = text[marker.end() :].strip()
     before, *bold = raw.split("**")
@@ -73,7 +100,7 @@ def read_line(line: str) -> Line:
         kind="number" if number else "sub-item" if sub_item else "bullet" if bullet else "plain",
         text=text,
         indent=indent,
-        style=(level > 0, bool(number and number["word"])),
+        style=(level > 0, bool(number and number["word"]), is_han),
         is_title=is_title,
         is_labelled=raw.startswith("**"),
         is_done=bool(_DONE.match(line.strip())),

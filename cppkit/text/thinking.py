@@ -5,32 +5,42 @@ import re
 # A marker is known by its shape and by a word in its name, since each family of models spells its
 # own: <think>, [THINK], <seed:think>, <|begin_of_thought|>, <|START_THINKING|>.
 _MARKER = re.compile(
-    r"""<[|/\w:-]{1,40}(?:\ \w+="[^"<>\n]{0,40}"){0,4}>|\[/?(?:[A-Z_ ]{4,30}|[a-z_]{4,30})\]
+    r"""<[|\uff5c\u2581/\w:-]{1,80}(?:\ \w+="[^"<>\n]{0,40}"){0,4}\ ?>
+    |\[/?(?:[A-Z_ ]{4,30}|[a-z_]{4,30})\]
     |\[/?(?:Think|Thinking|Thoughts?|Reasoning|Answer)\](?!\()|\u25c1/?\w{1,20}\u25b7
+    |«/?\w{1,20}»|\{/?[a-z]{4,20}\}
     |【/?(?:思考|推理|回答|答案)\w{0,2}】""",
     re.VERBOSE,
 )
-_THOUGHT = re.compile(r"think|thought|reason|analysis|reflect|scratch|inner|思考|推理", re.I)
+_THOUGHT = re.compile(
+    r"think|thought|reason|analysis|reflect|scratch|inner|monologue|\bcot\b|思考|推理", re.I
+)
 _ANSWER = re.compile(r"answer|final|response|solution|output|result|\b(?:plan|steps)\b|答", re.I)
-_CLOSING = re.compile(r"^.\|?/|(?<![a-z])(?:end|stop|suffix)(?![a-z])", re.I)
+_CLOSING = re.compile(r"^.\|?/|(?<![a-z])(?:end(?:of\w+)?|stop|suffix)(?![a-z])", re.I)
 # Formats whose markers have no such name, as <think> and </think>.
 _DIALECTS = {
     r"<\|channel\|?>(?:analysis|thought|commentary)\b|\Aanalysis(?=[A-Z])|<unused94>"
+    r"|&lt;think&gt;|<\|im_start\|>think\b"
     r"|\AThinking\.\.\.\n|\AHere (?:is my thought process|are my reasoning steps):": "<think>",
     r"<\|channel\|>final\b|<channel\|>|assistantfinal|<unused95>|^\.\.\.done thinking\."
-    r"|^Here is my response:": "</think>",
+    r"|^Here is my response:|&lt;/think&gt;|<\|im_start\|>answer\b": "</think>",
+    r"<details>\s*<summary>\W{0,4}(?i:think|thought|reason)": '<details type="thought">',
 }
 _FENCED = re.compile(r"```(?:think|thought|reason)\w*\n.*?(```|\Z)", re.DOTALL)
 _TOKEN = re.compile(
     r"<\|(?:im_)?start\|>assistant|<[|\uff5c][^<>\s]{1,40}[|\uff5c]>|<\w+\|>|</s>|<end_of_\w+>"
+    r"|<!\[CDATA\[|\]\]>"
 )
 _BOX = re.compile(
-    r"<\|begin_of_box\|>(.*?)(?:<\|end_of_box\|>|\Z)|\$*\\boxed\{(.*)\}\$*", re.DOTALL
+    r"<\|begin_of_box\|>(.*?)(?:<\|end_of_box\|>|\Z)|\$*\\(?:boxed|fbox)\{(.*(?=\})|.*)\}?\$*",
+    re.DOTALL,
 )
 _BLOCK = re.compile(r"\A\s*[<\[]([\w:-]{1,30})[>\]](.*?)[<\[]/\1[>\]]", re.DOTALL)
+_WRAPPED = re.compile(r"\A([^\d<]{0,200})<(\w+)>(.*)</\2>\s*\Z", re.DOTALL)
 # As chat apps show a thought.
 _QUOTED = re.compile(r"\A[>*_ ]{0,4}(?:Thinking|Reasoning)[.…*_]{0,5}\n+(?:>.*(?:\n+|\Z))+")
-_ITEM_TAG = re.compile(r"<(li|step)\b[^<>]{0,40}>([^\n]*?)</\1>")
+_LATEX = re.compile(r"\\text\w{0,2}\{([^{}]*)\}|\\(?:begin|end)\{\w+\*?\}(?:\{\w+\})?|(?<!\\)&")
+_ITEM_TAG = re.compile(r"<(li|step)\b[^<>]{0,40}>\s{0,80}((?:(?!<\1\b).)*?)</\1>", re.DOTALL)
 _FIRST_ITEM = re.compile(r"^\W{0,8}(?:step )?\d{1,3}\W|^\s{0,8}[-*•{\[\u2460]", re.I | re.M)
 
 # How a model talks to itself. In English, Chinese and Japanese.
@@ -40,12 +50,24 @@ _OF_THE_USER = re.compile(
     re.I,
 )
 _MUSING = re.compile(
-    r"\b(?:let me(?! know)|let's (?:see|think|tackle|figure|look|analy[sz]e)|hmm+|wait, |okay, so"
-    r"|i'm trying to (?:figure|work out)"
+    r"\b(?:let me(?! know| \w+ you)|let's (?:see|think|tackle|figure|look|analy[sz]e)|hm+\b|wait, "
+    r"|okay, so|actually, |i'm (?:trying to|looking at|considering|thinking|focusing)"
     r"|(?:i|we) (?:need|have) to (?:figure|think|work out|list|determine|produce|give|answer|look)"
-    r"|i (?:need to|should)|maybe i|(?:thinking|thought) process"
-    r"|(?:analy[sz]e|look at|examine|understand) the (?:request|prompt|image|picture|photo|frame))"
+    r"|i (?:need to|should)|maybe i|(?:thinking|thought) process)"
     r"|嗯|让我|我需要",
+    re.I,
+)
+# An answer's introduction may have these too, if it goes on to "Here are the steps".
+_UNDECIDED = re.compile(
+    r"\bthe (?:task|question|prompt|request|instructions?)(?::| (?:is|asks|says?|wants)\b)"
+    r"|\b(?:(?:we are|we're|i am|i'm) (?:given|asked)|i think|probably|maybe|(?:might|would) be)\b",
+    re.I,
+)
+# The first item of a thought that is itself a list.
+_TAKING_STOCK = re.compile(
+    r"[\W\d]{0,12}(?:(?:analy[sz]e|look at|examine|understand|identify|deconstruct) the "
+    r"(?:user's )?(?:request|prompt|image|picture|photo|frame|task|goal)\W*(?::|$)"
+    r"|(?:task|input|goal)\W{0,2}:)",
     re.I,
 )
 _SENTENCE_END = re.compile(r"[a-z]{2}[.?] |[a-z]{2}[.?]$|。", re.M)
@@ -69,15 +91,18 @@ def answer_in(text: str) -> str:
                 opening, closing = marker, None
     text = text[opening.end() if opening else 0 : closing.start() if closing else None]
     if box := _BOX.search(text):
-        held = re.sub(r"\\text\{([^{}]*)\}", r"\1", box[1] or box[2] or "").replace("\\\\", "\n")
+        held = box[1] or _LATEX.sub(r"\1", (box[2] or "").replace("\\\\", "\n")).replace("\\&", "&")
         # A box around a word or a number is only emphasis.
         text = held if "\n" in held.strip() else text[: box.start()] + held + text[box.end() :]
     text = _ITEM_TAG.sub(r"\n- \2\n", _TOKEN.sub("", text))
+    if "\n" not in text.strip():
+        text = re.sub(r"<br ?/?>", "\n", text)
+    text = re.sub(r'\A\s*"(1[^"]*)"\s*\Z', r"\1", text)
     # Under any name, a tagged block that comes before a list is no part of the answer.
     while block := _BLOCK.match(text):
         rest = text[block.end() :]
         text = rest if _FIRST_ITEM.search(rest) else block[2]
-    return text
+    return _WRAPPED.sub(r"\1\n\3", text)
 
 
 def ends_in_thought(text: str, cut_off: bool = False) -> bool:
@@ -88,7 +113,9 @@ def ends_in_thought(text: str, cut_off: bool = False) -> bool:
     """
     answer, is_open, is_marked = _split(text)
     if is_marked:
-        return (is_open or cut_off) and not _TOKEN.sub("", answer).strip()
+        if is_open:  # a word or two may come before it
+            return not _FIRST_ITEM.search(answer) and "\n" not in answer.strip()
+        return cut_off and not _TOKEN.sub("", answer).strip()
     if text.lstrip().startswith("{"):
         return False
     item = _FIRST_ITEM.search(text)
@@ -97,13 +124,28 @@ def ends_in_thought(text: str, cut_off: bool = False) -> bool:
         return bool(_OF_THE_USER.search(opening) and _MUSING.search(opening)) and not re.search(
             r"(?im)^\W*(?:final (?:answer|plan)|answer|here (?:is|are)|remaining steps)\b", text
         )
-    is_long = item and len(_SENTENCE_END.findall(opening)) > _LONGEST_INTRODUCTION
-    return bool(is_long or _OF_THE_USER.search(text) or _MUSING.search(text))
+    # A step may well speak of a user, or say "Wait, ...".
+    prose = "\n".join(row for row in text.splitlines() if not _FIRST_ITEM.match(row))
+    if _OF_THE_USER.search(prose) or _MUSING.search(prose):
+        return True
+    if not item:
+        return False
+    first = text[item.start() :].lstrip().partition("\n")[0]
+    return bool(_TAKING_STOCK.match(first)) or not _is_introduction(opening)
+
+
+def _is_introduction(opening: str) -> bool:
+    """An answer gets to its list in a sentence, or in a few that end by announcing it."""
+    hands_over = re.search(r"(?i)\b(?:here(?:'s| is| are)|these steps|as follows)\b", opening)
+    if _UNDECIDED.search(opening) and not hands_over:
+        return False
+    announces = hands_over or opening.rstrip().endswith((":", "\uff1a", "*")) or "#" in opening
+    return len(_SENTENCE_END.findall(opening)) <= (_LONGEST_INTRODUCTION if announces else 1)
 
 
 def _split(text: str) -> tuple[str, bool, bool]:
     """The text outside thoughts, whether the last thought is open, and whether there is one."""
-    text = _FENCED.sub(lambda found: f"<think>{found[1] and '</think>'}", text)
+    text = _FENCED.sub(lambda found: f"<think>{found[1] and '</think>'}", text.lstrip("\ufeff"))
     text = _QUOTED.sub("<think></think>", text)
     for pattern, tag in _DIALECTS.items():
         text = re.sub(pattern, f"\n{tag}", text, flags=re.MULTILINE)
@@ -112,20 +154,28 @@ def _split(text: str) -> tuple[str, bool, bool]:
     last_closing = max((marker.start() for marker in closings), default=-1)
     kept: list[str] = []
     start, opened, is_marked = 0, "", False
+    within: set[str] = set()  # the names of the thoughts that the open one holds
+    listed = item.start() if (item := _FIRST_ITEM.search(text)) else len(text)
     for marker in markers:
-        name = _THOUGHT.search(marker[0])
+        name = found[0].lower() if (found := _THOUGHT.search(marker[0])) else ""
+        is_apart = _begins_line(text, marker) or (
+            marker.end() < listed and text.startswith("\n", marker.end())
+        )
         if _CLOSING.search(marker[0]):
             # A thought may hold others, or be closed by a bare tag such as </details>.
             bare = marker[0][2:-1]
-            if (name and name[0].lower() in opened) or (opened and f"<{bare} " in opened):
+            ends_it = name and (name in opened or name not in within)
+            if opened and (ends_it or f"<{bare} " in opened):
                 start, opened = marker.end(), ""
             elif name and not opened:
                 kept, start, is_marked = [], marker.end(), True
-        elif not opened and name and (_begins_line(text, marker) or marker.end() <= last_closing):
+        elif not opened and name and (is_apart or marker.end() <= last_closing):
             kept.append(text[start : marker.start()])
             opened, is_marked = marker[0].lower(), True
         elif opened and _opens_answer(text, marker) and marker.start() > last_closing:
             start, opened = marker.start(), ""
+        elif opened:
+            within.add(name)
     return "".join(kept if opened else [*kept, text[start:]]), bool(opened), is_marked
 
 

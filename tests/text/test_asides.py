@@ -62,6 +62,22 @@ def test_a_list_before_the_title_of_the_steps_is_an_aside_under_any_title(form, 
         f"{NUMBERED}\n\n**Instructions for a spray can:**\n1. Spray it",
         f"{NUMBERED}\n\n**What to do if it drips:**\n1. Wipe it",
         "Tools\nbrush\n\nSteps\nSand the shelf\nPrime it\nPaint it",
+        f"## Painting\n{NUMBERED}\n## ⚠️ Watch out\n1. Keep the room dry",
+        f"## Painting\n{NUMBERED}\n## Errors\n1. Skipping the primer\n2. Too much paint",
+        f"## Painting\n{NUMBERED}\n## FAQ\n1. Does it smell? Yes.",
+        f"## Painting\n{NUMBERED}\n## Pro moves\n- Warm the paint",
+        f"## Painting\n{NUMBERED}\n## Plan B\n1. Wax it",
+        f"**Brush**\n{NUMBERED}\n**Spray can**\n1. Sand the shelf\n2. Spray it",
+        f"**Grab these**\n- sandpaper\n- primer\n\n**Go**\n{BULLETS}",
+        f"Assumptions:\n1. The shelf is bare\n2. You have a brush\n\n{NUMBERED}",
+        f"{NUMBERED}\n\n**Using the spray can:**\n1. Spray it",
+        f"{NUMBERED}\n\nNext, I can also help with:\n- Doors",
+        f"{NUMBERED}\n- Tip: thin coats dry sooner",
+        f"These steps are complete.\n1. Clear it\n\nThe rest is as follows.\n{NUMBERED}",
+        "1. Clear it ✅\n2. Wipe it - done\n3. Sand the shelf\n4. Prime it\n5. Paint it",
+        "✅ Clear it\n⬜ Sand the shelf\n⬜ Prime it\n⬜ Paint it",
+        "- **Tools**\n  - Brush\n- **Steps**\n  1. Sand the shelf\n  2. Prime it\n  3. Paint it",
+        f"一、准备材料\n1. 油漆\n二、制作步骤\n{NUMBERED}\n三、注意事项\n1. 通风",
         f"Draft:\n1. Paint it\n\nRevised plan:\n{NUMBERED}",
     ],
 )
@@ -85,9 +101,35 @@ def test_what_stands_beside_the_plan_is_left_out(reply):
         "**Wood**\n1. Sand the shelf\n2. Prime it\n\n**Next**\n1. Paint it",
         "**Prep**\n1. Sand the shelf\n\n**Painting method**\n1. Prime it\n2. Paint it",
         "- [x] Sand the shelf\n- [x] Prime it\n- [x] Paint it",
+        "**Using sandpaper**\n1. Sand the shelf\n**Using a brush**\n1. Prime it\n2. Paint it",
         "Day 1:\n1. Sand the shelf\n2. Prime it\n\nDay 2:\n1. Paint it",
         "**Prep**\n1. Sand the shelf\n\n**Instructions**\n1. Prime it\n2. Paint it",
     ],
 )
 def test_a_plan_in_parts_keeps_them_all(reply):
     assert parse_plan(reply) == STEPS
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Here is an alternative without oil:",
+        "**Spray paint (instead of a brush)**",
+        "To avoid drips:",
+        "With the clearing already done:",
+        "Here are my suggestions:",
+        "Here's how to finish, given the tools:",
+    ],
+)
+def test_the_only_list_is_the_plan(title):
+    assert parse_plan(f"{title}\n{NUMBERED}") == STEPS
+
+
+def test_a_stage_in_bullets_after_numbered_steps_is_a_step():
+    reply = "### Surface\n1. Sand the shelf\n2. Prime it\n### Painting\n- Paint it"
+    assert parse_plan(reply) == [*STEPS[:2], "Painting: Paint it"]
+
+
+def test_a_step_may_be_named_like_a_chapter():
+    reply = "1. **Plan**\n   - Measure it\n2. **Build**\n   - Cut it"
+    assert parse_plan(reply) == ["Plan: Measure it", "Build: Cut it"]

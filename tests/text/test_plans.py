@@ -157,6 +157,22 @@ def test_a_line_of_chinese_is_split_at_its_numbers(reply):
     assert parse_plan(reply) == ["泡茶", "加糖"]
 
 
+@pytest.mark.parametrize(
+    "form",
+    ["{}.", "{}\uff0e", "{}\u3000", "\u3014{}\u3015", "\uff1c{}\uff1e", "第{}ステップ\uff1a"],
+)
+@pytest.mark.parametrize("numerals", ["123", "\uff11\uff12\uff13", "一二三", "\u2160\u2161\u2162"])
+def test_any_marker_that_counts_is_left_out_also_before_a_quantity(form, numerals):
+    steps = ["米を研ぐ", "15分炊く", "ほぐす"]
+    reply = "\n".join(form.format(n) + step for n, step in zip(numerals, steps, strict=True))
+    assert parse_plan(reply) == steps
+
+
+@pytest.mark.parametrize("reply", ["1 cup goes in\n2 eggs follow", "1.5 cups in\n2.5 cups out"])
+def test_quantities_that_happen_to_count_are_kept(reply):
+    assert parse_plan(reply) == reply.splitlines()
+
+
 def test_a_quantity_that_ends_a_sentence_is_no_step_number():
     assert parse_plan("1. Set the dial to 2. Wait.") == ["Set the dial to 2. Wait."]
 

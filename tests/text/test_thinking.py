@@ -17,6 +17,15 @@ MARKERS = [
     ("[Thinking]", "[/Thinking]"),
     ("<思考>", "</思考>"),
     ("\u25c1think\u25b7", "\u25c1/think\u25b7"),
+    ("<think_51bce0c785ca2f68081bfa7d91973934aa>", "</think_51bce0c785ca2f68081bfa7d91973934aa>"),
+    ("<\uff5cbegin▁of▁thinking\uff5c>", "<\uff5cend▁of▁thinking\uff5c>"),
+    ("<|startofthought|>", "<|endofthought|>"),
+    ("<|im_start|>think", "<|im_start|>answer\n"),
+    ("\ufeff<think >", "</think >"),
+    ("&lt;think&gt;", "&lt;/think&gt;"),
+    ("<thought>", "</think>"),
+    ("<cot>", "</cot>"),
+    ("{thinking}", "{/thinking}"),
     ("<|think|>", "<|/think|>"),
     ("<|begin_of_thought|>", "<|end_of_thought|>"),
     ("<|START_THINKING|>", "<|END_THINKING|>"),
@@ -28,7 +37,11 @@ MARKERS = [
     ("Thinking...", "...done thinking.\n"),
     ("Here is my thought process:", "Here is my response:\n"),
 ]
-OPENED_ONLY = [("```thinking", "```\n"), ('<details type="reasoning" done="true">', "</details>")]
+OPENED_ONLY = [
+    ("```thinking", "```\n"),
+    ('<details type="reasoning" done="true">', "</details>"),
+    ("<details><summary>Thought for 4 seconds</summary>", "</details>"),
+]
 
 
 @pytest.mark.parametrize(("opening", "closing"), MARKERS + OPENED_ONLY)
@@ -72,6 +85,16 @@ def test_a_chat_template_may_have_opened_the_thought(closing):
         f"【思考】{DRAFT}【回答】\n{PLAN}",
         f"<|thinking|>{DRAFT}So.<|answer|>{PLAN}",
         f"*Thinking...*\n\n> 1. Find the jar\n>\n> 2. Weigh it\n\n{PLAN}",
+        f"Thought:{DRAFT}\nFinal Answer: {PLAN}",
+        f"Here it is: <answer>{PLAN}",
+        f"Here it is: <list>{PLAN}</list>",
+        f"**Plan:** {PLAN}",
+        "ANSWER: - Soak the label\n- Peel it off",
+        f"<answer><![CDATA[{PLAN}]]></answer>",
+        f'"{PLAN}"',
+        PLAN.replace("\n", "<br>"),
+        r"\boxed{\begin{aligned}&1. \text{Soak the label}\\&2. \text{Peel it off}\end{aligned}}",
+        '<step n="1">\nSoak the label\n</step>\n<step n="2">\nPeel it off\n</step>',
         f"<recipe>{PLAN}</recipe>",
         f"<tools>\n1. Sponge\n</tools>\n<steps>\n{PLAN}\n</steps>\n<tips>\n1. Go slowly\n</tips>",
         "<steps><step>Soak the label</step><step>Peel it off</step></steps>",
@@ -105,6 +128,10 @@ def test_a_step_may_name_a_tag(step):
         "1. Look at the photo\n2. Work out the rest\n3. Wri",
         f"It is a jar. It has a label. The glue looks old. Oil could work.{DRAFT}3. May",
         "Alright, so I need to figure out the jar.\nThe label is wet.\nSo the",
+        f"We are given a frame and a task.{DRAFT}3. May",
+        f"The task: clean a jar.\nThe steps might be:{DRAFT}3. May",
+        f"Ein Glas. Mal überlegen.{DRAFT}3. Vie",
+        "*   Task: clean a jar.\n*   Keywords: quick.\n*   Draft",
         f"好的。用户想去掉标签。{DRAFT}3. 也",
     ],
 )
@@ -117,8 +144,27 @@ def test_a_thought_that_speaks_of_the_user_is_no_plan_even_if_not_known_to_be_cu
     assert parse_plan(f"Let me think.\n{PLAN}") == STEPS
 
 
-def test_a_cut_off_plan_may_have_an_introduction():
-    assert cut_off_steps(f"Sure! The jar is wet. Here is the rest:\n{PLAN}\n3. Ri") == STEPS
+@pytest.mark.parametrize(
+    "introduction",
+    [
+        "Sure! The jar is wet. Here is the rest:",
+        "The task is half done. Here's what to do next.",
+        "Let me walk you through it:",
+    ],
+)
+def test_a_cut_off_plan_may_have_an_introduction(introduction):
+    assert cut_off_steps(f"{introduction}\n{PLAN}\n3. Ri") == STEPS
+
+
+@pytest.mark.parametrize(
+    "step", ["Check that the user has rights", "Wait, then save", "Look at the picture on the box"]
+)
+def test_a_step_of_a_cut_off_plan_may_sound_like_a_thought(step):
+    assert cut_off_steps(f"1. {step}\n2. Save\n3. Cl") == [step, "Save"]
+
+
+def test_a_thought_may_open_after_a_word():
+    assert ends_in_thought(f"Sure. <think>{DRAFT}")
 
 
 def test_a_draft_within_a_thought_does_not_end_the_reply():
