@@ -83,14 +83,14 @@ class Client:
 
     def give_up(self, request: ChatRequest, fault: Fault, stopped: threading.Event) -> Failure:
         """What a fault that outlasted its retries means for its item, unless it stops the run."""
-        if fault.is_lasting:
+        if fault.is_sure:
             raise self.error(fault)
         message = f"{self._model}: {fault.said}."
         if fault.cause == "blocked":
             return BlockedPrompt(message=message)
-        if fault.cause == "passing":
+        if fault.cause in ("passing", "gone"):
             self.breaker.failed(request, fault)
-        elif fault.cause != "gone":
+        else:
             self.breaker.refused(request, fault)
             with suppress(Stopped):
                 self.breaker.settle(stopped)
@@ -126,12 +126,12 @@ class Client:
             try:
                 answer = self._try(request, content)
             except Fault as fault:
-                # A spending cap looks like a rate limit, but it has no delay and no call before it.
-                is_cap = fault.cause == "rate" and fault.delay is None and not self._answered
-                if is_cap or fault.cause in ("request", "parameter"):
-                    self.breaker.refused(request, fault)
-                elif fault.is_lasting and fault.cause not in PASSING:
+                # Until a call is served, a dead account may look like any passing fault.
+                is_suspect = not self._answered or fault.cause not in (*PASSING, "gone")
+                if fault.is_sure and fault.cause not in PASSING:
                     stopped.set()
+                elif is_suspect and fault.cause not in ("blocked", "unreachable"):
+                    self.breaker.refused(request, fault)
                 raise
             self.breaker.succeeded()
         with self._lock:
@@ -144,6 +144,8 @@ class Client:
     def _probe(self, request: ChatRequest, stopped: threading.Event) -> None:
         content = Content(request, self._settings, self.key, stopped)
         self.retrying(stopped)(self._receive, request, content, streamed=False)
+        with self._lock:
+            self._answered += 1
 
     def _try(self, request: ChatRequest, content: Content) -> Answer:
         """A stream where a hook needs one. If the server turns that down, a whole response."""

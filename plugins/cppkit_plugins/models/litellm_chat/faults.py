@@ -34,6 +34,7 @@ _MODEL = re.compile(
     r"model_not_found|(invalid|unknown) model|models?\b.{0,120}(not found|not exist)|pinned to",
     re.I,
 )
+_PLAIN = re.compile(r"model_not_found|not found for API version|API key not valid")
 # Not "exceeded your current quota", which Gemini also says of its limits for a minute.
 _QUOTA = re.compile(
     r"insufficient_quota|PerDay|per day|limit: 0\b|credit balance|credits are"
@@ -56,6 +57,7 @@ _PARAMETERS = {
     "json_schema": "response_format",
 }
 _DELAY = re.compile(r"(?:retryDelay\W+|(?:try again|retry) in )((?:[\d.]+ ?(?:ms|h|m|s))+)", re.I)
+_ID = re.compile(r"\S*\d\S*")
 _TORN = "the response is not JSON"
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 
@@ -79,6 +81,9 @@ class Fault(Exception):
         self.delay = _delay(error, text)
         self.parameter = next((name for word, name in _PARAMETERS.items() if word in text), "")
         self.cause = self._cause(error, text, request)
+        # It needs no probe. A single item, too, can get a 403, or words about a key or a model.
+        is_guess = self.cause in ("key", "model") and self.status != 401 and not _PLAIN.search(text)
+        self.is_sure = self.is_lasting and not is_guess
         super().__init__(self.said)
 
     @property
@@ -90,7 +95,8 @@ class Fault(Exception):
         """The same, but for ids and numbers. Servers that are down say anything."""
         if min(self.status, other.status) >= 500:
             return True
-        alike = SequenceMatcher(None, self.said, other.said).ratio() > 0.5
+        ours, theirs = (_ID.sub("", fault.said) for fault in (self, other))
+        alike = SequenceMatcher(None, ours, theirs).ratio() > 0.5
         return self.status == other.status and alike
 
     def _cause(self, error: Exception, text: str, request: ChatRequest | None) -> Cause:

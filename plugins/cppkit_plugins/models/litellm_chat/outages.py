@@ -15,7 +15,7 @@ from cppkit import ChatRequest, Clip, CppkitError, Message, Picture
 from cppkit_plugins.models.litellm_chat.faults import Fault
 
 REFUSED_CALLS = 3  # this many items in a row that are turned down call for a probe
-OUTAGE_CALLS = 16  # as do this many that get a server's error on every try
+OUTAGE_CALLS = 16  # as do this many that fail by a server's error, once one has been served
 PROBE_TOKENS = 16  # the least that OpenAI takes
 
 
@@ -64,14 +64,21 @@ class Breaker:
             self._failed[id(request)] = request, fault
 
     def settle(self, stopped: threading.Event) -> None:
-        """Probe now if the refusals call for it, even where no other call is waiting."""
-        if len(self._refused) >= REFUSED_CALLS:
+        """Probe now if the failures call for it, even where no other call is waiting."""
+        with self._changed:
+            is_due = self._is_due
+        if is_due:
             self._await_turn(stopped, calls=0)
+
+    @property
+    def _is_due(self) -> bool:
+        is_grave = any(fault.is_lasting for _, fault in self._refused.values())
+        return is_grave or len(self._refused) >= REFUSED_CALLS or len(self._failed) >= OUTAGE_CALLS
 
     def _await_turn(self, stopped: threading.Event, calls: int) -> None:
         while True:
             with self._changed:
-                is_due = len(self._refused) >= REFUSED_CALLS or len(self._failed) >= OUTAGE_CALLS
+                is_due = self._is_due
                 if stopped.is_set():
                     raise Stopped
                 if self._is_probing or (self._in_flight and (is_due or self._refused)):

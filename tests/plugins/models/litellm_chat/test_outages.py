@@ -1,5 +1,6 @@
 import json
 import threading
+from hashlib import sha256
 
 import pytest
 from PIL import Image
@@ -41,6 +42,8 @@ def in_rounds(reply):
         (404, "That one has left us", 1),
         (423, "Locked by an administrator", 1),
         (429, "The allowance for December is used up", 3),  # with its two retries
+        (429, "Budget exceeded. Please retry in 0.01s", 3),
+        (503, "Your plan has no capacity", 3),
     ],
 )
 def test_a_dead_account_costs_one_round_whatever_its_words(server, videos, status, said, probes):
@@ -49,6 +52,23 @@ def test_a_dead_account_costs_one_round_whatever_its_words(server, videos, statu
         chat(server.gemini(concurrency=ROUND, retries=2)).complete(videos)
     assert raised.value.message.endswith(f": {said}.")
     assert [len(call.videos) for call in server.calls] == [1] * ROUND + [0] * probes
+
+
+def test_refusals_are_alike_whatever_ids_they_hold(server):
+    server.answer = lambda call: refusal(400, f"Request {sha256(call.text.encode()).hexdigest()}")
+    with pytest.raises(CppkitError, match="3 calls in a row"):
+        chat(server.openai(concurrency=1)).complete(numbered(20))
+
+
+def test_a_dead_account_is_told_from_videos_that_are_gone(server):
+    gone = refusal(403, "The caller does not have permission")
+    links = [request(Clip(url=f"https://youtu.be/v{number}")) for number in range(10)]
+    server.answer = gone
+    with pytest.raises(CppkitError, match="does not have permission"):
+        chat(server.gemini(concurrency=1)).complete(links)
+    assert len(server.calls) == 3 + 1
+    server.answer = lambda call: "OK" if "Say OK" in call.text else gone
+    assert [each.kind for each in chat(server.gemini()).complete(links)] == ["provider"] * 10
 
 
 def test_an_error_under_status_200_keeps_its_words(server):
@@ -80,13 +100,21 @@ def test_a_model_that_takes_no_media_stops_the_run(server, videos, tmp_path):
 
 
 def test_an_outage_stops_the_run_soon(server):
-    server.answer = Fault.SERVER_ERROR
+    server.answer = ["Hello", Fault.SERVER_ERROR]
     with pytest.raises(CppkitError, match=r"16 calls in a row .*: The server had an error"):
         chat(server.openai(retries=0, concurrency=1)).complete(numbered(1000))
-    assert len(server.calls) == 16 + 1
+    assert len(server.calls) == 1 + 16 + 1
 
 
-@pytest.mark.parametrize("fault", [Fault.SERVER_ERROR, refusal(400, "Too long")])
+@pytest.mark.parametrize(
+    "fault",
+    [
+        Fault.SERVER_ERROR,
+        refusal(400, "Too long"),
+        refusal(403, "Your input was flagged"),
+        refusal(400, "The model cannot read it: header not found"),
+    ],
+)
 def test_hopeless_items_fail_alone_also_where_they_are_all_that_is_left(server, fault):
     hopeless = {str(number) for number in range(20)}
     server.answer = lambda call: fault if call.text in hopeless else "Hello"
