@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -65,21 +66,35 @@ def test_each_query_is_planned_by_one_process_and_comes_back_in_order(trained, l
     assert json.loads((launched / "found.json").read_text())["plans"] == [p.steps for p in plans]
 
 
+def torchrun():
+    where = ["--master-addr", "127.0.0.1", "--master-port", str(free_port())]
+    return ["torch.distributed.run", "--nproc-per-node", "2", *where]
+
+
+def accelerate(gpus):
+    where = ["--main_process_ip", "127.0.0.1", "--main_process_port", str(free_port())]
+    file = ROOT / "examples" / "accelerate" / f"{gpus}-gpus.yaml"
+    return ["accelerate.commands.launch", "--config_file", file, "--num_processes", "2", *where]
+
+
 @pytest.mark.slow
-def test_torchrun_runs_an_unchanged_pipeline_file(tiny, lessons, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("launcher", "kind"),
+    [(torchrun, "DDP"), (partial(accelerate, 4), "DDP"), (partial(accelerate, 8), "FSDP")],
+    ids=["torchrun", "accelerate", "accelerate with FSDP"],
+)
+def test_launchers_run_an_unchanged_pipeline(tiny, lessons, tmp_path, monkeypatch, launcher, kind):
     tuned = {"use": "vlm", "model": str(tiny().model), "max_tokens": 5, "train": {"epochs": 2}}
     pipeline = {"dataset": write_table(tmp_path / "steps.jsonl", lessons), "judge": "exact"}
     file = tmp_path / "pipeline.yaml"
     file.write_text(json.dumps(pipeline | {"output": "run", "planners": {"tuned": tuned}}))
-    monkeypatch.setenv("ACCELERATE_USE_CPU", "1")
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     if sys.platform == "linux":
         monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
-    where = ["--master-addr", "127.0.0.1", "--master-port", str(free_port())]
-    launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2", *where]
-    command = [*launcher, "-m", "cppkit", "run", file, "--json"]
+    command = [sys.executable, "-m", *launcher(), "-m", "cppkit", "run", file, "--json"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stderr
-    assert "DDP over 2 processes" in done.stderr
+    assert f"{kind} over 2 processes" in done.stderr
     assert json.loads(done.stdout)["planners"]["tuned"]["metrics"]["a-sr"]["scored"] == 3
 
 
