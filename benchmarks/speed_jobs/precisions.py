@@ -3,6 +3,7 @@
 import multiprocessing
 import signal
 import time
+from importlib.util import find_spec
 from pathlib import Path
 from shutil import rmtree
 from typing import Any
@@ -28,7 +29,8 @@ WAYS = {
 
 
 def run(folder: Path, size: str) -> dict[str, Any]:
-    return {way: _train(folder, size, way, **options) for way, options in WAYS.items()}
+    lacking = {} if find_spec("bitsandbytes") else {"4-bit": "not run: it needs bitsandbytes"}
+    return {way: lacking.get(way) or _train(folder, size, way, **WAYS[way]) for way in WAYS}
 
 
 def kill_and_resume(folder: Path, size: str) -> dict[str, Any]:
