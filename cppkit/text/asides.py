@@ -287,7 +287,8 @@ def _until_asides(sections: list[_Section]) -> list[_Section]:
     main = lists[0] if is_answer or not numbered else numbered[0]
     first = next((item for item in main.items if item.number), main.items[0])
     is_whole = main.has_all_steps or _is_introduction(main)
-    kept, last, is_past = [], 0, False
+    kept: list[_Section] = []
+    last, is_past = 0, False
     for section, after in zip(sections, [*sections[1:], None], strict=True):
         counts_on = last and _numbers(section, first)[:1] == [last + 1]
         is_between = after and not _numbers(section, first) and last + 1 in _numbers(after, first)

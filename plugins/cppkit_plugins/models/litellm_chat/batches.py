@@ -175,7 +175,7 @@ class Batches:
             state, files, rows = None, [], {}
         ours = [key for key in batch.uploads if key in self._waiting]
         served = [key for key in ours if key in rows and not batch_rows.has_expired(rows[key])]
-        faults = [fault for key in served if (fault := self._take(key, rows[key], batch))]
+        faults = [found for key in served if (found := self._take(key, rows[key], batch))]
         for key in ours:
             if (videos := batch.uploads.pop(key, None)) and key in self._waiting:
                 self._client.hold(self._waiting[key][1], videos)

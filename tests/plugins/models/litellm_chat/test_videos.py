@@ -85,7 +85,8 @@ def test_any_other_address_is_not_downloaded(server):
     [(403, "The caller does not have permission"), (404, "Requested entity was not found.")],
 )
 def test_videos_that_have_left_youtube_do_not_stop_the_run(server, status, message):
-    server.answer = Raw(status, {"error": {"code": status, "message": message}})
+    gone = Raw(status, {"error": {"code": status, "message": message}})
+    server.answer = lambda call: gone if "What?" in call.text else "OK"
     requests = [request(Clip(url=f"https://youtu.be/{n}"), "What?") for n in range(20)]
     assert {failure.kind for failure in chat(server.gemini()).complete(requests)} == {"provider"}
 
