@@ -19,7 +19,7 @@ from tests.projects import DRAWN
 
 PHOTO = DRAWN / "pizza-00-1.png"
 STREAM = {"Accept": "text/event-stream"}
-PATIENCE = 60
+PATIENCE = 300  # on a busy machine, importing litellm alone can take over a minute
 
 
 def encoded(data=None):
