@@ -7,7 +7,7 @@ import torch
 import transformers as hf
 from PIL import Image
 
-from cppkit import ChatRequest, CppkitError, InputError, Message, Picture, Reply
+from cppkit import ChatRequest, Message, Picture, Reply
 from cppkit.files import cache_dir
 from cppkit_plugins._hf.decoding import LIKE_LLAMA, Decoder, Prompt
 from cppkit_plugins._hf.loading import load_model
@@ -54,7 +54,8 @@ def engine(folder):
     load = partial(load_model, folder, "cpu", "stored")
     converted = Converted(folder)
     converted.open_early()
-    return EngineDecoder(load(), converted.session(load), Openings(converted.folder), TOKENIZER, 16)
+    session, opened = converted.session(load)
+    return EngineDecoder(load(), session, Openings(opened), TOKENIZER, 16)
 
 
 def logits_of(decoder, prompts=PROMPTS):
@@ -216,14 +217,31 @@ def test_a_model_is_converted_once_and_again_when_it_changes_or_is_damaged(llama
     assert len(list(cache_dir().glob("converted/*/*.weights"))) == 1
 
 
-def test_a_full_disk_is_explained_and_leaves_nothing(llama, monkeypatch):
+def test_an_opening_of_the_old_weights_is_not_read_with_the_new(llama):
+    prompts = [Prompt([*OPENING, 40], max_tokens=8, opening=len(OPENING))]
+    running = engine(llama)
+    random_model(seed=1).save_pretrained(llama)
+    wanted = engine(llama).decode([Prompt([*OPENING, 40], max_tokens=8)])
+    assert running.decode(prompts) != wanted
+    assert engine(llama).decode(prompts) == wanted
+
+
+def answers_in_float32(folder):
+    rounded, exact = (
+        TransformersChat(model=folder, precision=each, device="cpu").complete([ask("a")])
+        for each in ("int8", "float32")
+    )
+    assert rounded == exact
+    assert not list(cache_dir().glob("converted/*/*"))
+
+
+def test_a_full_disk_is_explained_and_leaves_nothing(tmp_path, monkeypatch, caplog):
     def full(*given):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(graph, "_rounded", full)
-    with pytest.raises(CppkitError, match=r"converted model .* No space left"):
-        engine(llama)
-    assert not list(cache_dir().glob("converted/*/*"))
+    answers_in_float32(save_tiny("llama", tmp_path / "llama", width=64))
+    assert "No space left on device. It runs in float32" in caplog.text
 
 
 @pytest.mark.parametrize("kind", ["llava", "smolvlm"])
@@ -243,12 +261,9 @@ def test_int8_sees_pictures(kind, tmp_path):
     assert list(cache_dir().glob("converted/*/*.onnx"))
 
 
-def test_a_model_that_the_graph_would_get_wrong_is_not_converted(tmp_path, monkeypatch):
-    folder = save_tiny("llama", tmp_path / "gelu", width=64)
-    hf.AutoConfig.from_pretrained(folder, hidden_act="gelu").save_pretrained(folder)
-    with pytest.raises(InputError, match="cannot run in int8"):
-        TransformersChat(model=folder, precision="int8", device="cpu").complete([ask("a")])
-    monkeypatch.setattr("cppkit_plugins.models.transformers_chat.local_model.INT8_WIDTH", 64)
-    [reply] = TransformersChat(model=folder, device="cpu").complete([ask("a")])
-    assert reply.kind == "cut-off"
-    assert not list(cache_dir().glob("converted/*/*"))
+@pytest.mark.parametrize("odd", [{"hidden_act": "gelu"}, {"head_dim": 20}])
+def test_a_model_that_the_graph_would_get_wrong_is_not_converted(odd, tmp_path, caplog):
+    folder = save_tiny("llama", tmp_path / "odd", width=64)
+    random_model(**odd).save_pretrained(folder)
+    answers_in_float32(folder)
+    assert "cannot run in int8" in caplog.text

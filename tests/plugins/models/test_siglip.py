@@ -1,3 +1,6 @@
+import json
+import shutil
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -109,6 +112,15 @@ def test_bfloat16_gives_nearly_the_same_vectors(model, picture, monkeypatch):
         for each in (Embedder(model, precision, "cpu") for precision in ("auto", "float32"))
     )
     assert 0 < np.abs(rounded - exact).max() < 0.03
+
+
+def test_special_tokens_saved_in_the_older_form_are_read(model, tmp_path):
+    settings = shutil.copytree(model, tmp_path / "older") / "tokenizer_config.json"
+    named = json.loads(settings.read_text())
+    named["eos_token"] = {"__type": "AddedToken", "content": named["eos_token"]}
+    settings.write_text(json.dumps(named))
+    old, new = (Embedder(each, "auto", "cpu").texts(RISOTTO) for each in (settings.parent, model))
+    assert np.array_equal(old, new)
 
 
 def test_a_model_of_another_kind_is_refused(tmp_path, picture):

@@ -129,14 +129,17 @@ class _PlainTokenizer:
 
     def __init__(self, vocabulary: str, settings: str) -> None:
         from tokenizers import Tokenizer
+        from transformers import AutoTokenizer
 
         self._core = Tokenizer.from_file(vocabulary)
         self._core.no_padding()
         self._core.no_truncation()
         named = json.loads(Path(settings).read_bytes())
-        self.end, self.padding = (
-            self._core.token_to_id(named[f"{k}_token"]) for k in ("eos", "pad")
-        )
+        special = named.get("eos_token"), named.get("pad_token")
+        if not all(isinstance(token, str) for token in special):  # saved in an older form
+            wrapper = load_pretrained(AutoTokenizer, Path(settings).parent)
+            special = wrapper.eos_token, wrapper.pad_token
+        self.end, self.padding = map(self._core.token_to_id, special)
 
     @classmethod
     def from_pretrained(cls, name: str, local_files_only: bool, **options: Any) -> Self:

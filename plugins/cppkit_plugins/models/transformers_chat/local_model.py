@@ -25,7 +25,7 @@ from cppkit_plugins._hf.loading import (
 )
 from cppkit_plugins._hf.memory import explaining_memory
 from cppkit_plugins._hf.vision import Vision, splits, use_one_tile
-from cppkit_plugins.models.transformers_chat.engine.conversion import Converted
+from cppkit_plugins.models.transformers_chat.engine.conversion import Converted, NoRoom
 from cppkit_plugins.models.transformers_chat.engine.decoder import EngineDecoder, can_convert
 from cppkit_plugins.models.transformers_chat.engine.openings import Openings
 from cppkit_plugins.models.transformers_chat.template import prompt_text
@@ -73,28 +73,39 @@ class LocalModel:
         load = partial(load_model, model, device, remote_code=remote_code)
         is_wide = config.get_text_config().hidden_size >= INT8_WIDTH
         wants_int8 = precision == "int8" or (precision == "auto" and is_wide)
-        stored = load("stored") if wants_int8 and shares and device == "cpu" else None
-        in_int8 = stored is not None and can_convert(stored)
-        if precision == "int8" and not in_int8:
+        may_int8 = shares and device == "cpu"
+        if precision == "int8" and not may_int8:
             raise InputError(
                 f"The model {model} cannot run in int8 here.",
                 "That takes a CPU and a Llama-like model. Set precision to auto.",
             )
-        used = "int8" if in_int8 else str(pick_dtype(precision, device)).removeprefix("torch.")
-        monitor().notice(f"Loading {model} ({device}, {used}).")
         self._decoder: Decoder | None = None
         with explaining_memory("Choose a smaller model, or a lower precision."):
-            self._model: Any = stored if in_int8 else load(precision)
-            if in_int8:
-                converted = converted or Converted(model)
-                engine = converted.session(partial(load, "stored")), Openings(converted.folder)
-                self._decoder = EngineDecoder(self._model, *engine, self._tokenizer, batch_size)
-            elif shares:
-                self._decoder = Decoder(self._model, self._tokenizer, batch_size)
+            if wants_int8 and may_int8:
+                self._load_int8(partial(load, "stored"), converted or Converted(model), batch_size)
+            if self._decoder is None:
+                precision = "float32" if precision == "int8" else precision
+                used = str(pick_dtype(precision, device)).removeprefix("torch.")
+                monitor().notice(f"Loading {model} ({device}, {used}).")
+                self._model: Any = load(precision)
+                if shares:
+                    self._decoder = Decoder(self._model, self._tokenizer, batch_size)
         self._vision = None
         if shares and self._sees:
             self._vision = Vision(self._model, self._processor, cache_gb=0)  # replies are cached
         self._seen: dict[str, tuple[list[int], torch.Tensor]] = {}
+
+    def _load_int8(self, load: Callable[[], Any], converted: Converted, batch_size: int) -> None:
+        instead = "It runs in float32, which is slower and takes four times the memory."
+        if not can_convert(stored := load()):
+            return monitor().warn(f"The layers of {self._name} cannot run in int8. {instead}")
+        monitor().notice(f"Loading {self._name} (cpu, int8).")
+        try:
+            session, graph = converted.session(load)
+        except NoRoom as error:
+            return monitor().warn(f"{error.message} {instead} {error.hint}")
+        self._model = stored
+        self._decoder = EngineDecoder(stored, session, Openings(graph), self._tokenizer, batch_size)
 
     def answer(self, requests: Sequence[ChatRequest]) -> Iterator[tuple[int, Completion | Failure]]:
         """Each request's index and reply, in the order in which they finish."""
@@ -156,7 +167,10 @@ class LocalModel:
         if not 0 < request.opening < len(request.messages):
             return 0
         bare = ChatRequest(messages=[*request.messages[: request.opening], Message(parts=[""])])
-        same, _ = self._tokens(prompt_text(bare, self._processor, self._tokenizer), [])
+        try:
+            same, _ = self._tokens(prompt_text(bare, self._processor, self._tokenizer), [])
+        except TemplateError:  # some insist that the roles take turns
+            return 0
         return sum(takewhile(bool, map(eq, same, ids[:-1])))
 
     def _tokens(self, text: str, pictures: list[Path]) -> tuple[list[int], list[torch.Tensor]]:

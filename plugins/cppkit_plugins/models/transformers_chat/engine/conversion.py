@@ -16,10 +16,14 @@ from cppkit_plugins._hf.threads import cores
 VERSION = 1  # raise it when `graph.py` writes anything else
 
 
+class NoRoom(CppkitError):
+    pass
+
+
 class Converted:
     def __init__(self, model: str | Path) -> None:
         self._model = model
-        self._early: Future[Any] | None = None
+        self._early: Future[tuple[Any, Path]] | None = None
         # A model has one folder, so a new revision takes the place of the last.
         name = Path(model).resolve() if Path(model).is_dir() else model
         self.folder = cache_dir() / "converted" / digest(str(name))
@@ -32,8 +36,8 @@ class Converted:
                 self._early = pool.submit(_session, graph)
                 pool.shutdown(wait=False)
 
-    def session(self, load: Callable[[], Any]) -> Any:
-        """ONNX Runtime's. To convert, `load` maps the model anew, so that its pages are let go."""
+    def session(self, load: Callable[[], Any]) -> tuple[Any, Path]:
+        """ONNX Runtime's, and its graph. To convert, `load` maps the model anew for the while."""
         if self._early and not self._early.exception():
             return self._early.result()
         graph = self._graph()
@@ -46,10 +50,9 @@ class Converted:
                     self._convert(load(), new / graph.name)
                 return _session(graph)
         except OSError as error:
-            raise CppkitError(
+            raise NoRoom(
                 f"Cannot keep the converted model in {self.folder.parent}: {error.strerror}.",
-                "It takes a byte for each weight. Make room, set CPPKIT_CACHE to another folder, "
-                "or set precision to float32.",
+                "Make room for a byte a weight, or set CPPKIT_CACHE to another folder.",
             ) from error
 
     def _graph(self) -> Path:
@@ -67,7 +70,7 @@ class Converted:
         model.to("meta")  # lets the mapping go now, and not at the next garbage collection
 
 
-def _session(graph: Path) -> Any:
+def _session(graph: Path) -> tuple[Any, Path]:
     import onnxruntime as runtime
 
     options = runtime.SessionOptions()
@@ -76,4 +79,4 @@ def _session(graph: Path) -> Any:
     options.enable_mem_pattern = False  # it would plan memory anew for each length of input
     # Long enough to bridge two kernels, and too short to starve a neighbour.
     options.add_session_config_entry("session.intra_op.spin_duration_us", "200")
-    return runtime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+    return runtime.InferenceSession(graph, options, ["CPUExecutionProvider"]), graph

@@ -16,6 +16,8 @@ from cppkit_plugins.models.transformers_chat.engine.openings import Openings
 
 def can_convert(model: Any) -> bool:
     """Only transformers' own layers with plain weights: no adapter, and nothing rounded before."""
+    if model.get_decoder().layers[0].self_attn.head_dim % 8:  # ONNX Runtime's attention needs it
+        return False
     return model.config.get_text_config().hidden_act == "silu" and all(
         type(module) in (nn.Linear, nn.Embedding, nn.ModuleList, nn.SiLU)
         or type(module).__module__.startswith(("transformers.models.", "transformers.activations"))

@@ -3,7 +3,7 @@
 A few channels of a language model's activations are far larger than the rest, and rounding them
 all on one scale ruins it. So weights and activations are both rotated by a Hadamard matrix first,
 which leaves their product as it is and spreads each outlier over 64 channels. Each token is then
-rounded on a scale of its own, so a reply does not depend on the batch around it. The exporters
+rounded on a scale of its own, so the batch around it moves only close calls. The exporters
 that come with ONNX Runtime do neither, and take no mask for prompts that share a prefix.
 """
 

@@ -1,7 +1,7 @@
 """Guesses a text's next tokens from the text itself, for speculative decoding.
 
 A pass is bound by reading the weights, so a further token in it costs a tenth more. Plans repeat
-their supplies, and a rewritten step most of the old one. A wrong guess never changes the reply.
+their supplies, and a rewritten step most of the old one. A wrong guess is dropped.
 """
 
 from collections.abc import Sequence

@@ -14,8 +14,9 @@ KEPT = 6  # files. A token takes up to 400 kB.
 class Openings:
     """Everything in it can be computed again, so a fault only costs time."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, graph: Path) -> None:
+        # Named after the graph, since a process may go on with one that another has replaced.
+        self._folder, self._graph = graph.parent, graph.name
 
     def read(self, tokens: list[int], states: list[torch.Tensor]) -> bool:
         """Fill `states`, which are (heads, tokens, width) each, if these tokens' are kept."""
@@ -33,4 +34,4 @@ class Openings:
                 old.unlink()
 
     def _path(self, tokens: list[int]) -> Path:
-        return self._folder / f"{digest(tokens)}.opening"
+        return self._folder / f"{digest(self._graph, tokens)}.opening"
