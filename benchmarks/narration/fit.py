@@ -2,7 +2,8 @@
 
     python benchmarks/narration/fit.py DATA
 
-DATA holds youcook2/ with narration.json. It takes about ten minutes on one core.
+DATA holds youcook2/ with narration.json. Every fourth narrated video is left out, to choose
+settings on. It takes about five minutes on one core.
 """
 
 import argparse
@@ -10,16 +11,16 @@ import random
 from pathlib import Path
 
 import numpy as np
+import safetensors.torch
 import torch
-from narrated import Narrated, with_unshown, youcook2
-from safetensors.torch import save_file
+from narrated import OVERLAPS, Narrated, with_unshown, youcook2
 from sklearn.linear_model import LogisticRegression
 
 import cppkit
 from cppkit import Step, Transcript
-from cppkit_plugins.annotators.narration import WEIGHTS
+from cppkit.text import content_stems
+from cppkit_plugins.annotators.narration import WEIGHTS, spans, worth
 from cppkit_plugins.annotators.narration.commands import find_commands
-from cppkit_plugins.annotators.narration.finding import TRAITS, traits
 from cppkit_plugins.annotators.narration.lattice import LONGEST
 from cppkit_plugins.annotators.narration.signals import Ticks, cosines, signals
 from cppkit_plugins.annotators.narration.speech import timed_words
@@ -28,7 +29,7 @@ from cppkit_plugins.annotators.narration.timing import Timer
 EPOCHS, BATCH, RATE = 14, 4, 0.01
 READ_ALOUD = 100  # videos whose narration is made up from their steps
 LEADS = ("", "", "now ", "then ", "next, ", "now we're going to ", "and then I'll ", "okay, so ")
-MEANING = 2.5  # scales a command's meaning against its traits, and so how freely it is weighted
+MEANING = 2.5  # scales a meaning against the traits of form, and so how freely it is weighted
 
 
 def read_aloud(each, chatter, chance):
@@ -72,8 +73,7 @@ def timing_example(each, encoder):
     return *map(torch.from_numpy, found), layout
 
 
-def timing_examples(narrated, silent, encoder):
-    """For each video, its example as it is, and one with steps that it does not show."""
+def tidy_videos(narrated, silent):
     chance = random.Random(0)
     chatter = [
         cue.text
@@ -81,47 +81,123 @@ def timing_examples(narrated, silent, encoder):
         for cue in each.told.sentences
         if 3 < len(cue.text.split()) < 12 and not find_commands(timed_words([cue]))
     ]
-    tidy = [read_aloud(each, chatter, chance) for each in chance.sample(silent, READ_ALOUD)]
-    pairs = [(each, with_unshown(each, narrated, chance, encoder)) for each in narrated + tidy]
-    return [[timing_example(each, encoder) for each in pair] for pair in pairs]
+    return [read_aloud(each, chatter, chance) for each in chance.sample(silent, READ_ALOUD)]
 
 
-def fit_timer(examples):
-    """Maximizes the likelihood of the true layouts."""
-    torch.manual_seed(0)
-    chance, timer = random.Random(0), Timer()
-    examples = [pair for pair in examples if all(pair)]
-    optimizer = torch.optim.AdamW(timer.parameters(), weight_decay=0.1)
-    updates = EPOCHS * len(examples) // BATCH
+def train(network, examples, epochs, loss):
+    """Each example comes in several forms, of which one is drawn."""
+    chance = random.Random(0)
+    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
+    updates = epochs * len(examples) // BATCH
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, RATE, updates + 1, pct_start=0.15)
-    order = [pair for _ in range(EPOCHS) for pair in chance.sample(examples, len(examples))]
-    for count, pair in enumerate(order, 1):
-        by_tick, by_step, layout = pair[chance.random() < 0.5]
-        lattice = timer(by_tick, by_step)
-        (lattice.total() - lattice.score(layout)).backward()
+    order = [forms for _ in range(epochs) for forms in chance.sample(examples, len(examples))]
+    for count, forms in enumerate(order, 1):
+        loss(*chance.choice(forms)).backward()
         if count % BATCH == 0:
-            torch.nn.utils.clip_grad_norm_(timer.parameters(), 1)
+            torch.nn.utils.clip_grad_norm_(network.parameters(), 1)
             optimizer.step()
             schedule.step()
             optimizer.zero_grad()
-    return timer.eval()
+    return network.state_dict()
 
 
-def worth_examples(each, encoder):
+def fit_timer(videos, encoder):
+    """Maximizes the likelihood of the true layouts, with and without steps that are not shown."""
+    torch.manual_seed(0)
+    chance, timer = random.Random(0), Timer()
+    pairs = [(each, with_unshown(each, videos, chance, encoder)) for each in videos]
+    examples = [[timing_example(each, encoder) for each in pair] for pair in pairs]
+
+    def loss(by_tick, by_step, layout):
+        lattice = timer(by_tick, by_step)
+        return lattice.total() - lattice.score(layout)
+
+    return train(timer, list(filter(all, examples)), EPOCHS, loss)
+
+
+def heard(videos):
+    """Those that have commands, each with its words and commands."""
+    said = [(each, timed_words(each.told.sentences)) for each in videos]
+    return [(each, words, commands) for each, words in said if (commands := find_commands(words))]
+
+
+def word_labels(each, words):
+    """A word counts if it is said about when a step that has it is under way."""
+    steps = [(step, set(content_stems(step.text))) for step in each.video.steps]
+    return [
+        any(s.start - 10 < word.time < s.end + 5 and stems & has for s, has in steps)
+        for word in (words[at] for at in worth.telling(words))
+        for stems in [set(content_stems(word.key))]
+    ]
+
+
+def command_labels(each, commands, encoder):
     """A command counts if it is said during a step, and says about the same."""
-    words = timed_words(each.told.sentences)
-    if not (commands := find_commands(words)):
-        return None
     alike = cosines(encoder, [command.text for command in commands], each.video.plan)
     during = [[s.start - 12 < c.time < s.end + 5 for s in each.video.steps] for c in commands]
-    return traits(commands, words, encoder), (alike * during).max(1) > 0.52
+    return (alike * during).max(1) > 0.52
 
 
-def fit_worth(examples):
-    rows, labels = (np.concatenate(part) for part in zip(*filter(None, examples), strict=True))
-    scale = np.where(np.arange(rows.shape[1]) < TRAITS, 1, MEANING)
-    model = LogisticRegression(C=0.1, max_iter=500).fit(rows * scale, labels)
+def regress(traits, labels, with_meaning):
+    form, meaning = (np.vstack(part) for part in zip(*traits, strict=True))
+    rows = np.hstack([form, MEANING * meaning]) if with_meaning else form
+    model = LogisticRegression(C=0.1).fit(rows, np.concatenate(labels))
+    scale = np.where(np.arange(rows.shape[1]) < form.shape[1], 1, MEANING)
     return np.concatenate([model.intercept_, model.coef_[0] * scale]).astype(np.float32)
+
+
+def fit_worth(videos, encoder):
+    """The weights, and each video's talk as they rate it, with and without its meaning."""
+    weights = {"kitchen": worth.topic_of([c for *_, found in videos for c in found], encoder)}
+    of_words = [worth.word_traits(words, commands, encoder) for _, words, commands in videos]
+    words_count = [word_labels(each, words) for each, words, _ in videos]
+    commands_count = [command_labels(each, commands, encoder) for each, _, commands in videos]
+    talks = [[] for _ in videos]
+    for kind, is_cooking in (("cooking", True), ("any", False)):
+        by_word = weights[f"{kind} word"] = regress(of_words, words_count, is_cooking)
+        rated = [
+            (words, commands, worth.word_chances(words, traits, by_word))
+            for (_, words, commands), traits in zip(videos, of_words, strict=True)
+        ]
+        of_commands = [worth.command_traits(*each, encoder) for each in rated]
+        by_command = weights[f"{kind} command"] = regress(of_commands, commands_count, is_cooking)
+        for forms, each, traits in zip(talks, rated, of_commands, strict=True):
+            forms.append(worth.Talk(*each, worth.chances(traits, by_command), is_cooking))
+    return weights, talks
+
+
+def span_example(each, talk):
+    """Each span's target is the share of the overlaps at which it would count as a step."""
+    ticks = spans.ticks_of(talk, each.length)
+    end = np.arange(ticks.count + 1)[:, None, None] * ticks.seconds
+    start = end - np.arange(1, spans.WIDEST + 1)[:, None] * ticks.seconds
+    first, last = np.array([(step.start, step.end) for step in each.video.steps]).T
+    shared = np.minimum(end, last) - np.maximum(start, first)
+    overlap = (shared / (np.maximum(end, last) - np.minimum(start, first))).max(2)
+    target = np.mean([overlap > least for least in OVERLAPS], 0, dtype=np.float32)
+    return torch.from_numpy(spans.span_signals(talk, ticks)), torch.from_numpy(target)
+
+
+def fit_finding(videos, encoder):
+    torch.manual_seed(0)
+    videos, cutter = heard(videos), spans.Cutter()
+    weights, talks = fit_worth(videos, encoder)
+    examples = [
+        [span_example(each, talk) for talk in forms]
+        for (each, *_), forms in zip(videos, talks, strict=True)
+    ]
+
+    def loss(signals, target):
+        inside = (logits := cutter(signals)) > -1000
+        return torch.nn.functional.binary_cross_entropy_with_logits(logits[inside], target[inside])
+
+    weights = {name: torch.from_numpy(values) for name, values in weights.items()}
+    return {"Talk": weights, "Cutter": train(cutter, examples, 10, loss)}
+
+
+def save(parts):
+    named = {f"{owner}.{k}": v for owner, part in parts.items() for k, v in part.items()}
+    WEIGHTS.write_bytes(safetensors.torch.save(named))
 
 
 def main():
@@ -129,11 +205,10 @@ def main():
     parser.add_argument("data", type=Path)
     training = youcook2(parser.parse_args().data, "train")
     narrated = [each for each in training if each.told.sentences]
-    silent = [each for each in training if not each.told.sentences]
+    narrated = [each for index, each in enumerate(narrated) if index % 4]
+    videos = narrated + tidy_videos(narrated, [e for e in training if not e.told.sentences])
     encoder = cppkit.build(cppkit.Encoder, "sentence-transformers")
-    worth = fit_worth([worth_examples(each, encoder) for each in narrated])
-    timer = fit_timer(timing_examples(narrated, silent, encoder))
-    save_file({**timer.state_dict(), "worth": torch.from_numpy(worth)}, WEIGHTS)
+    save({"Timer": fit_timer(videos, encoder), **fit_finding(videos, encoder)})
 
 
 if __name__ == "__main__":

@@ -8,8 +8,9 @@ from itertools import takewhile
 
 from cppkit.files import read_text
 from cppkit.text import STOP_WORDS, stems
+from cppkit.text import words as plain_words
 from cppkit_plugins.annotators.narration import LEXICON
-from cppkit_plugins.annotators.narration.speech import PAUSE, STOPS, Word
+from cppkit_plugins.annotators.narration.speech import PAUSE, STOPS, Word, text_of
 
 _lists = tomllib.loads(read_text(LEXICON))
 ACTIONS, OFTEN_NOUNS, LIGHT, TALK, CHANNEL, FILLERS, BREAKS = (
@@ -56,12 +57,16 @@ LEADS = [*filter(None, _LEADS), "bare", "amount"]
 _ASIDES = re.compile(
     r"\b(a (little |tiny |small )*(bit|touch|tad)( more)? of|a little( bit)?|a bit|kind of|sort of"
     r"|nice and|right (?=in|on|over|into|now|back|through)|(in|over|on|right) (here|there)"
-    r"|of course|all of (?=the|our|my|your|th)|a (quick|few) (?=\w+$))(?<![a-z](?=[a-z]))\s*"
+    r"|of course|all of (?=the|our|my|your|th))(?<![a-z](?=[a-z]))\s*"
 )
 _AMOUNT = re.compile(
     r"(a|an|one|two|three|four|half|\d\S*)( \w+){0,2}? (teaspoon|tablespoon|cup|pinch|splash|dash"
     r"|handful|clove|gram|ounce|bit)(s|es)? |some (?!of|people|more|time)"
 )
+_PLEA = re.compile(
+    r"(?i)(hit|smash|ring|click|press|tap) (on )?(the|that) (bell(?! pep)|link below)"
+)
+_ONTO = re.compile(r"\b(in|on|on top|(into|on top of) (it|that|this))$")
 _AS_NOUN = re.compile(r"(.+?) (?:a|another) (?:quick |gentle |final |light |thorough )?(\w+)\b(.*)")
 
 
@@ -88,7 +93,10 @@ def find_commands(words: Sequence[Word]) -> list[Command]:
     for at, word in enumerate(words):
         if at in verbs:
             (verb, lead), first = verbs[at], at + 1
-        elif commands and _goes_in_too(words, at, commands[-1]):
+        elif word.key in ("goes", "go") and (going := _going_in(words, at)):
+            commands.append(going)
+            continue
+        elif commands and at >= commands[-1].words.stop and _goes_in_too(words, at, commands[-1]):
             verb, lead, first = "add", "amount", at
         else:
             continue
@@ -96,18 +104,21 @@ def find_commands(words: Sequence[Word]) -> list[Command]:
         while stop < len(words) and stop not in verbs and not _ends(words, at, stop):
             stop += 1
         said = words[first:stop]
-        if lead and not CHANNEL & {each.key for each in said} and not _announces(words, at):
+        is_plea = CHANNEL & {each.key for each in said} or _PLEA.match(text_of(words[at:stop]))
+        if lead and not is_plea and not _announces(words, at):
             verb, rest = _plainly(verb, _tidied(said))
             commands.append(Command(verb, rest, lead, range(at, stop), word.time))
     return commands
 
 
+def plain_verb(word: str) -> str:
+    return _PLAIN.get("".join(stems(word)), word)
+
+
 def announced(words: Sequence[Word]) -> str:
     """The task, from an opening such as "today I'll show you how to fix a flat tyre"; or ""."""
     for at, word in enumerate(words[:OPENING]):
-        verb = (
-            _PLAIN.get("".join(stems(word.key)), word.key) if word.key.endswith("ing") else word.key
-        )
+        verb = plain_verb(word.key) if word.key.endswith("ing") else word.key
         is_known = verb in ACTIONS | OFTEN_NOUNS | LIGHT and _lead(words, at)[0] in (
             "intent",
             "doing",
@@ -134,11 +145,30 @@ def _announces(words: Sequence[Word], at: int) -> bool:
 
 def _goes_in_too(words: Sequence[Word], at: int, last: Command) -> bool:
     """After "add the flour", a bare "two cups of milk" is added as well."""
-    if last.verb not in ADDING or at < last.words.stop or words[at].time - last.time > LIST_PAUSE:
+    if last.verb not in ADDING or words[at].time - last.time > LIST_PAUSE:
         return False
     is_named = words[at - 1].key in STOPS | {",", "and", "then", "also", "next", "now", "goes"}
     ahead = " ".join(word.key for word in words[at : at + 6])
     return (is_named or words[at].pause > PAUSE) and bool(_AMOUNT.match(ahead))
+
+
+def _going_in(words: Sequence[Word], at: int) -> Command | None:
+    """ "The plant goes into the pot", and "in goes the flour"."""
+    stop = at + 1
+    while stop < len(words) and not _ends(words, at, stop) and not _verb(words, stop):
+        stop += 1
+    after, before = words[at + 1 : stop], words[max(at - 5, 0) : at]
+    keys = [word.key for word in before]
+    if not after or not keys:
+        return None
+    if after[0].key in DETERMINERS | NUMBERS and _ONTO.search(" ".join(keys)):
+        return Command("add", _tidied(after), "amount", range(at, stop), words[at].time)
+    first = max((n for n, key in enumerate(keys) if key in ("the", "our", "my", "your")), default=5)
+    is_named = keys[first + 1 :] and not set(keys[first + 1 :]) & (_EMPTY | BREAKS | STOPS)
+    if is_named and after[0].key in ("in", "into", "on", "onto", "back"):
+        rest = _tidied([*before[first:], *after])
+        return Command("put", rest, "amount", range(at, stop), before[first].time)
+    return None
 
 
 def _plainly(verb: str, rest: tuple[str, ...]) -> tuple[str, tuple[str, ...]]:
@@ -154,9 +184,10 @@ def _plainly(verb: str, rest: tuple[str, ...]) -> tuple[str, tuple[str, ...]]:
 def _verb(words: Sequence[Word], at: int) -> tuple[str, str] | None:
     """The plain form of the verb at this place, if it is one that a step has, and its lead."""
     word, after = words[at].key, words[at + 1].key if at + 1 < len(words) else "."
+    word = word if word.isascii() else "".join(plain_words(word))  # "sauté"
     if not word.isalpha() or word in _EMPTY | BREAKS | FILLERS:
         return None
-    verb = _PLAIN.get(stems(word)[0], word)
+    verb = plain_verb(word)
     verb = word if word in ACTIONS | OFTEN_NOUNS else verb
     lead, before = _lead(words, at)
     has_object = after in DETERMINERS | PRONOUNS
@@ -222,15 +253,21 @@ def _ends(words: Sequence[Word], verb: int, at: int) -> bool:
 def _tidied(said: Sequence[Word]) -> tuple[str, ...]:
     text = _ASIDES.sub("", " ".join(word.text for word in said))
     kept = [word for word in text.split() if word.lower() not in FILLERS]
+    joints = PARTICLES | LINKS
     rest: list[str] = []
-    for word, after in zip(kept, [*kept[1:], ""], strict=False):
-        names = after and after not in PARTICLES | LINKS | DETERMINERS
-        word = "the" if word in OWNERS and names else word
-        if word != "some" and rest[-1:] != [word]:
-            rest.append(word)
+    for word, after, then in zip(kept, [*kept[1:], ""], [*kept[2:], "", ""], strict=False):
+        describes = after.endswith(("ly", "ed")) and (not then or then in joints)
+        names = after and after not in joints | DETERMINERS and not describes
+        if word in OWNERS or word == "the":
+            word = "the" if names else "it" if word == "the" and after and not rest else word
+        elif word in ("a", "an") and after:
+            word = "an" if re.match(r"[aeio]|u[nmp]|hour", after) and after != "one" else "a"
+        is_stray = word == "," and (not rest or rest[-1] in LINKS | DETERMINERS or after in LINKS)
+        if word != "some" and rest[-1:] != [word] and not is_stray and (rest or word != "of"):
+            rest.append({"em": "them", "him": "them"}.get(word, word))
     while rest and (
         rest[-1] in (LINKS | DETERMINERS | {"it's", "they're", "is", "are", "such"}) - PRONOUNS
-        or (rest[-1] in PRONOUNS and len(rest) > 1 and rest[-2] not in PARTICLES | LINKS)
+        or (rest[-1] in PRONOUNS and len(rest) > 1 and rest[-2] not in joints)
     ):
         rest.pop()
-    return tuple(rest[1:] if rest[:1] == [","] else rest)
+    return tuple(rest)

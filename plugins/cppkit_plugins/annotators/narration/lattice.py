@@ -30,7 +30,7 @@ class Lattice(NamedTuple):
         """`ticks[step]` has each tick's scores as the first, the last, and any tick of the step."""
         first, last, inside = ticks.unbind(1)
         total = pad(inside.cumsum(1), (1, 0))
-        before = _back(pad(first, (0, 1)) - total)
+        before = back(pad(first, (0, 1)) - total)
         return cls(before + (pad(last, (1, 0)) + total)[..., None] + sizes[:, None], skips, touch)
 
     def total(self) -> Tensor:
@@ -38,7 +38,7 @@ class Lattice(NamedTuple):
         ended = pad(torch.zeros(1), (0, self.spans.shape[1] - 1), value=NEVER)
         for spans, skip in zip(self.spans, self.skips, strict=True):
             free = torch.logaddexp(ended.logcumsumexp(0), ended + self.touch)
-            ended = torch.logaddexp((_back(free) + spans).logsumexp(1), ended + skip)
+            ended = torch.logaddexp((back(free) + spans).logsumexp(1), ended + skip)
         return ended.logsumexp(0)
 
     def score(self, layout: Sequence[Span | None]) -> Tensor:
@@ -64,9 +64,9 @@ class Lattice(NamedTuple):
         return [chosen.get(step) for step in range(len(spans))]
 
 
-def _back(values: Tensor) -> Tensor:
+def back(values: Tensor, sizes: int = LONGEST, outside: float = NEVER) -> Tensor:
     """At [..., end, size - 1], the value at `end - size`."""
-    return pad(values, (LONGEST, 0), value=NEVER).unfold(-1, LONGEST, 1)[..., :-1, :].flip(-1)
+    return pad(values, (sizes, 0), value=outside).unfold(-1, sizes, 1)[..., :-1, :].flip(-1)
 
 
 def _gains(chances: Tensor) -> tuple[Tensor, Tensor, Tensor]:

@@ -20,7 +20,7 @@ def evidence(
 
     None where the picture is still, or cannot be looked at.
     """
-    count = min(max(round(length / EVERY), 3 * len(steps)), max_frames)
+    count = min(max(round(length / EVERY), 6 * len(steps)), max_frames)
     try:
         frames = [frame for _, frame in sample_frames(media, count)]
         small = [np.asarray(open_image(frame).convert("RGB").resize((16, 16))) for frame in frames]

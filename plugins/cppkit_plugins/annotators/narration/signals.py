@@ -56,6 +56,9 @@ class Ticks:
     def at(self, time: float) -> int:
         return min(int(time / self.seconds), self.count - 1)
 
+    def time(self, tick: int) -> float:
+        return round(tick * self.seconds, 1 if self.seconds > 0.2 else 3)
+
 
 def cosines(encoder: Encoder, rows: Sequence[str], columns: Sequence[str]) -> Array:
     vectors = np.asarray(encoder.embed([*rows, *columns]), np.float32)
@@ -88,7 +91,7 @@ def signals(
     )
     beside = np.pad(own[:, [0, 3, 4]], [(1, 1), (0, 0), (0, 0)])
     lead = own[:, [0, 3, 4]] - own[:, [0, 3, 4]].max(0)
-    talk = _talk(words, commands, [each[0] for each in said], ticks)
+    talk = talk_signals(words, commands, [each[0] for each in said], ticks)
     places = (np.arange(len(steps)) + 0.5) / len(steps)
     lag = (np.arange(ticks.count) + 0.5) / ticks.count - places[:, None]
     by_tick = [own, beside[:-2], beside[2:], lead, np.broadcast_to(talk, (len(steps), *talk.shape))]
@@ -155,7 +158,7 @@ def _mentions(steps: Sequence[str], words: Sequence[Word], ticks: Ticks) -> tupl
     return np.minimum(found, 2), np.array(covered, np.float32)
 
 
-def _talk(
+def talk_signals(
     words: Sequence[Word], commands: Sequence[Command], openers: Sequence[Word], ticks: Ticks
 ) -> Array:
     """What is so for any step: speech, commands, words such as "next", and the place in time."""

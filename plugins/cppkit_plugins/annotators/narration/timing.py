@@ -1,15 +1,13 @@
 """Times known steps: a small network scores each at each tick, and the lattice lays them out."""
 
 from collections.abc import Sequence
-from functools import cache
 
 import torch
-from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from cppkit import Encoder, Step
-from cppkit_plugins.annotators.narration import WEIGHTS
 from cppkit_plugins.annotators.narration.commands import find_commands
+from cppkit_plugins.annotators.narration.fitted import fitted
 from cppkit_plugins.annotators.narration.lattice import LONGEST, NEVER, Lattice
 from cppkit_plugins.annotators.narration.signals import Array, Ticks, signals
 from cppkit_plugins.annotators.narration.speech import Word
@@ -60,7 +58,7 @@ def by_ear(
     by_tick, by_step = signals(steps, words, find_commands(words), ticks, encoder)
     with torch.no_grad():
         sight = 0 if seen is None else SIGHT * _by_tick(seen, ticks)
-        lattice = _fitted()(torch.from_numpy(by_tick), torch.from_numpy(by_step), sight)
+        lattice = fitted(Timer)(torch.from_numpy(by_tick), torch.from_numpy(by_step), sight)
     return _times(lattice._replace(skips=lattice.skips - 30 * all_shown), ticks)
 
 
@@ -89,14 +87,4 @@ def _by_tick(seen: Array, ticks: Ticks) -> Tensor:
 
 
 def _times(lattice: Lattice, ticks: Ticks) -> Times:
-    def time(tick: int) -> float:
-        return round(tick * ticks.seconds, 1 if ticks.seconds > 0.2 else 3)
-
-    return [span and (time(span[0]), time(span[1])) for span in lattice.best()]
-
-
-@cache
-def _fitted() -> Timer:
-    timer = Timer()
-    timer.load_state_dict({k: v for k, v in load_file(WEIGHTS).items() if k != "worth"})
-    return timer.eval()
+    return [span and (ticks.time(span[0]), ticks.time(span[1])) for span in lattice.best()]
