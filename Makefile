@@ -31,16 +31,16 @@ test-slow: $(READY)
 	$(BIN)/pytest -m slow
 
 # torchvision needs a build of torch of its own (5.5 GB). The other packages are read from .venv.
-$(FAMILIES)/.installed: $(READY)
+$(FAMILIES)/.installed: $(READY) Makefile
 	$(BIN)/python -m venv --without-pip $(FAMILIES)
 	$(BIN)/python -c 'import site; print(f"import site; site.addsitedir({site.getsitepackages()[0]!r})")' \
 		> "$$(echo $(FAMILIES)/lib/python*/site-packages)/main.pth"
-	$(FAMILIES)/bin/python -m pip install --quiet --no-compile torch==2.14.1 torchvision==0.29.1 'trl==1.20.*'
+	$(FAMILIES)/bin/python -m pip install --quiet --no-compile torch==2.14.1 torchvision==0.29.1 'trl==1.20.*' 'bitsandbytes==0.51.*'
 	touch $@
 
-# Qwen-VL, InternVL, LLaVA-OneVision, Gemma and TRL: what `make test` skips.
+# Qwen-VL, InternVL, LLaVA-OneVision, Gemma, 4 bits and TRL: what `make test` skips.
 test-families: $(FAMILIES)/.installed
-	$(FAMILIES)/bin/python -c 'import torchvision, trl'
+	$(FAMILIES)/bin/python -c 'import bitsandbytes, torchvision, trl'
 	$(FAMILIES)/bin/python -m pytest --numprocesses 2 tests/plugins/planners/vlm/test_families.py tests/export/test_trl.py
 
 lint: $(READY)

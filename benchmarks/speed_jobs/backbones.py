@@ -24,7 +24,7 @@ VOCABULARY = 32064
 GRIDS = [[336, 672], [672, 336], [672, 672], [1008, 336], [336, 1008]]
 # Layers, width, the feed-forward width and heads: of the language model, then of the tower.
 SHAPES = {
-    "tiny": ((2, 32, 64, 2), (2, 16, 32, 1)),
+    "tiny": ((2, 64, 64, 2), (2, 16, 32, 1)),
     "cpu": ((4, 768, 2048, 12), (3, 192, 768, 3)),
     "7b": ((32, 4096, 11008, 32), (24, 1024, 4096, 16)),
 }

@@ -1,4 +1,4 @@
-"""Qwen-VL, InternVL, LLaVA-OneVision and Gemma. `make test-families` runs those that skip."""
+"""Qwen-VL, InternVL, LLaVA-OneVision, Gemma and 4 bits. `make test-families` runs them all."""
 
 import sys
 from pathlib import Path
@@ -18,6 +18,7 @@ from cppkit_plugins.planners.vlm.backbone import Backbone
 from cppkit_plugins.planners.vlm.samples import Preprocessor
 from tests.plugins.planners.vlm.fast.test_shared_prefix import gradients, samples_of, trainer_of
 from tests.plugins.planners.vlm.lessons import learnt
+from tests.tiny import save_tiny
 from tests.tiny_families import (
     BUILDERS,
     QWEN_VLS,
@@ -190,3 +191,15 @@ def test_gemma_4_has_sdpa_wherever_it_can(tiny):
     config = tiny("gemma4")._backbone.model.config
     used = [each._attn_implementation for each in (config.text_config, config.audio_config)]
     assert used == ["sdpa", "eager"]
+
+
+def test_a_4_bit_model_has_the_same_gradients_after_a_validation(tiny, lessons, tmp_path):
+    pytest.importorskip("bitsandbytes")
+    options = {"prompt": tiny().prompt, "four_bit": True, "train": {"rank": 2}}
+    trainer = trainer_of(VLM(model=save_tiny("llava", tmp_path, width=64), **options))
+    trainer.backward(samples_of(trainer, lessons[:2]))
+    before = gradients(trainer)
+    trainer.optimizer.zero_grad()
+    trainer.validate(lessons[:1])
+    trainer.backward(samples_of(trainer, lessons[:2]))
+    assert_close(gradients(trainer), before)

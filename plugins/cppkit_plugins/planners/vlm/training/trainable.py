@@ -16,6 +16,10 @@ from cppkit_plugins.planners.vlm.parts import LANGUAGE, PROJECTOR, TOWER, parts_
 def make_trainable(model: Any, training: Training, with_pictures: bool) -> None:
     """Layers are picked by where they lie: the tower's have the same names as the others."""
     model.requires_grad_(False)
+    for module in model.modules():
+        # In a validation, bitsandbytes would repack for a CPU kernel that passes no gradient.
+        if hasattr(module, "support_avx512bf16_for_cpu"):
+            module.support_avx512bf16_for_cpu = False
     if training.method == "lora":
         _add_adapters(model, training)
     top = _top_layers(model, training.layers)
