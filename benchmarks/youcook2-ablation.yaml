@@ -6,14 +6,16 @@
 version: 1
 output: runs/youcook2-ablation
 dataset: {use: youcook2, root: data/youcook2, media: data/youcook2/frames}
-label: {extractor: distinctive-terms, customizer: reference, subsets: full}
+label: {extractor: distinctive-terms, customizer: reference, subsets: full, window_keywords: all}
+seeds: [0, 1, 2]
 evaluate: validation
 planners:
   without: &continued
     use: vlm
     weights: runs/weights
+    dtype: bfloat16  # on a CPU without avx512_bf16, float32 is far faster
     image_size: 256
-    max_tokens: 160
+    max_tokens: 100
     stop_at_repeat: true
     prompt: short-prompt.jinja
     train: &steps
@@ -22,6 +24,6 @@ planners:
     <<: *continued
     train:
       <<: *steps
-      customization_loss: {judge: cosine, every: 1, weight: 1.0, max_tokens: 160}
+      customization_loss: {judge: cosine, every: 1, weight: 1.0, max_tokens: 80}
 judge: {use: cosine, threshold: 0.6}
 metrics: [strict-miou, keyword-coverage]

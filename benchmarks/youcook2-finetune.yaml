@@ -1,22 +1,22 @@
-# SmolVLM-256M on YouCook2, before and after fine-tuning.
-# Its options are first guesses, not tuned. Both get the same nudge towards the keywords.
+# SmolVLM-256M, fine-tuned on YouCook2, beside the best blind plan.
 #
 #   cppkit run benchmarks/youcook2-finetune.yaml --set dataset.root=DIR --set dataset.media=DIR/frames
+#
+# To try other options, add --set evaluate=validation.
 version: 1
 output: runs/youcook2-finetune
 dataset: {use: youcook2, root: data/youcook2, media: data/youcook2/frames}
-label: {extractor: distinctive-terms, customizer: reference, subsets: full}
+label: {extractor: distinctive-terms, customizer: reference, subsets: full, window_keywords: all}
 planners:
-  typical: typical
-  keywords-only: keywords-only
-  zero-shot: {use: vlm, image_size: 256, max_tokens: 160, keyword_boost: 4}
+  consensus: consensus
   fine-tuned:
     use: vlm
+    dtype: bfloat16  # on a CPU without avx512_bf16, float32 is far faster
     image_size: 256
     max_tokens: 160
     prompt: short-prompt.jinja
     stop_at_repeat: true
-    keyword_boost: 4
-    train: {epochs: 1, batch_size: 8, learning_rate: 1.5e-3, layers: 16, projector: false}
+    train: {epochs: 1, batch_size: 4, learning_rate: 1.0e-3, projector_learning_rate: 1.0e-4, frameless: true}
 judge: {use: cosine, threshold: 0.6}
-metrics: [strict-miou, a-sr, a-macc, a-miou, exact-sr, keyword-coverage]
+metrics: [strict-miou, keyword-coverage]
+probes: [frame]
