@@ -20,7 +20,8 @@ def trainer_for(export: Path, model: str, **options) -> SFTTrainer:
     rows = rows.map(lambda row: {"images": [str(export / name) for name in row["images"]]})
     processor = AutoProcessor.from_pretrained(model)
     tokenizer = processor.tokenizer
-    if "USER: " in processor.apply_chat_template([{"role": "user", "content": []}]):
+    question = {"role": "user", "content": [{"type": "text", "text": "?"}]}
+    if "USER: " in processor.apply_chat_template([question]):
         # The LLaVAs on Vicuna: their template has no start or end token, and TRL adds neither.
         end = "{% if messages[-1].role == 'assistant' %}" + tokenizer.eos_token + "{% endif %}"
         processor.chat_template = tokenizer.bos_token + processor.chat_template + end

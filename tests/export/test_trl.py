@@ -22,7 +22,7 @@ def test_trl_learns_the_plan_and_its_end_and_nothing_else(kind, end, tmp_path, m
     plans = [["add tea", "add honey"], ["stir"]]
     fields = {"split": "train", "image": tmp_path / "frame.png"}
     export_examples([example(n, customized=p, **fields) for n, p in enumerate(plans)], tmp_path)
-    trainer_for = runpy.run_path(ROOT / "examples" / "train_with_trl.py")["trainer_for"]
+    trainer_for = runpy.run_path(str(ROOT / "examples" / "train_with_trl.py"))["trainer_for"]
     options = {"max_steps": 1, "use_cpu": True, "bf16": False, "output_dir": tmp_path / "run"}
     trainer = trainer_for(tmp_path, str(save_tiny(kind, tmp_path / kind)), **options)
     labels = trainer.data_collator(list(trainer.train_dataset))["labels"]
