@@ -158,3 +158,15 @@ def test_a_dry_run_counts_calls_only_for_what_the_procedures_cannot_serve():
     assert planner.chat.requests == []
     planner.rehearse([], [Query(task="leek soup", keywords=["saffron"])])
     assert planner.chat.requests
+
+
+def test_a_whole_history_is_not_led_to_the_end_by_one_step_done_out_of_order(tmp_path):
+    steps = ["chop leeks", "fry onions", "boil stock", "blend soup", "grate cheese", "serve bowls"]
+    told = Example(
+        id="v:1", video="v", split="train", step=1, task="t", generic=[], customized=[], done=["x"]
+    )
+    planner = grounded(procedure("a", steps), procedure("b", steps)).fit([told], [], tmp_path)
+    found = plan(planner, done=["grate cheese", "chop leeks"])
+    assert (found.steps[:3], found.earlier) == (steps[1:4], ["grate cheese", "chop leeks"])
+    assert plan(planner).steps == steps
+    assert plan(planner, "blend", done=steps[:2]).steps == steps[3:]

@@ -54,6 +54,8 @@ class Grounded(Component):
     """The training videos' steps, which training sets."""
     held_out: list[str] = []
     """The ids of procedures to leave out. Training sets those of validation and test videos."""
+    history: bool = False
+    """Whether a query's `done` is all that was done, as under `windows.history`, which sets it."""
 
     learns_from_text: ClassVar[bool] = True
 
@@ -64,11 +66,12 @@ class Grounded(Component):
     def fit(self, train: Sequence[Example], validation: Sequence[Example], workdir: Path) -> Self:
         if self.procedures is None and not self.from_training:
             return self
+        told = {"history": self.history or any(example.done for example in train)}
         if self.procedures is None:
             write_rows(workdir / "videos.jsonl", videos_of(train))
-            return self.model_copy(update={"videos": workdir / "videos.jsonl"})
+            return self.model_copy(update={"videos": workdir / "videos.jsonl", **told})
         unseen = held_out_of(self.procedures, validation)
-        return self.model_copy(update={"held_out": sorted(unseen.union(self.held_out))})
+        return self.model_copy(update={"held_out": sorted(unseen.union(self.held_out)), **told})
 
     def plan(self, queries: Sequence[Query]) -> list[Plan | Failure]:
         matches = [self._index.find(query.task) for query in queries]
@@ -106,16 +109,18 @@ class Grounded(Component):
     def _draft(
         self, query: Query, procedures: Sequence[Video], *warnings: str | None
     ) -> TailorRequest | Failure:
-        from cppkit_plugins.planners.grounded.drafting import draft, shortlist
+        from cppkit_plugins.planners.grounded.drafting import are_composed, draft, shortlist
 
         procedures = shortlist(query, procedures)
+        by_history = self.history and are_composed(procedures)
+        done = [] if by_history else query.done
         located = self.locator.locate(
-            [LocateRequest(steps=p.steps, image=query.image, done=query.done) for p in procedures]
+            [LocateRequest(steps=p.steps, image=query.image, done=done) for p in procedures]
         )
         if failure := next((each for each in located if isinstance(each, Failure)), None):
             return failure
         locations = [each for each in located if not isinstance(each, Failure)]
-        plan, supplies = draft(query, procedures, locations, self.encoder, self._usage)
+        plan, supplies = draft(query, procedures, locations, self.encoder, self._usage, by_history)
         plan = plan.model_copy(update={"warnings": [*filter(None, warnings), *plan.warnings]})
         return TailorRequest(query.task, query.keywords, plan, supplies, is_guess=not query.done)
 

@@ -11,12 +11,14 @@ from cppkit.text import mentions, stems
 from cppkit.wishes import breaches, read_wish
 from cppkit_plugins.planners._composing import Pool, affordable, compose
 from cppkit_plugins.planners._overlap import Vectors
+from cppkit_plugins.planners.grounded.history import fit_of_starts
 from cppkit_plugins.planners.grounded.serving import Draft, serve
 from cppkit_plugins.planners.grounded.usage import StepUsage
 
 # In logs:
 FIT = 0.5  # how much it counts that the frame fits one procedure better than another
 TOGETHER = 0.5  # and that the other procedures put us as far along
+BESIDE_HISTORY = 0.5  # how much the frame and the wishes count, where all that was done is known
 WANTED = 0.5  # for a procedure that has a thing to use
 UNWANTED = -20.0  # for one that breaks a wish
 OVER = 0.9  # the share of procedures that must be at their end for nothing to be left
@@ -38,31 +40,43 @@ def _named_section(task: str, procedure: Video) -> Video:
     return procedure.model_copy(update={"steps": steps}) if beyond and steps else procedure
 
 
+def are_composed(procedures: Sequence[Video]) -> bool:
+    """A document's amounts hold for its own steps alone, so it is never mixed with another."""
+    return len(procedures) > 1 and not any(each.supplies for each in procedures)
+
+
 def draft(
     query: Query,
     procedures: Sequence[Video],
     locations: Sequence[Location],
     encoder: Encoder,
     usage: StepUsage,
+    by_history: bool = False,
 ) -> tuple[Plan, list[str]]:
-    """The plan, and the supplies of the procedure that it follows."""
+    """The plan, and the supplies of the procedure that it follows.
+
+    With `by_history`, `query.done` is all that was done, and `locations` rest on the frame alone.
+    """
     pairs = zip(procedures, locations, strict=True)
     shares = softmax([FIT * found.evidence + _suitability(query, each) for each, found in pairs])
     is_over = np.array([not any(found.probabilities) for found in locations])
     is_finished = shares @ is_over > OVER
-    # A document's amounts hold for its own steps alone, so it is never mixed with another.
-    if is_finished or len(procedures) == 1 or any(each.supplies for each in procedures):
+    if is_finished or not are_composed(procedures):
         chosen = int(np.argmax(np.where(is_over == is_finished, shares, -1)))
         plan = _as_written(query, procedures[chosen], locations[chosen])
     else:
         pool = Pool([each.plan for each in procedures], encoder)
-        done = _done(pool, locations)
+        if by_history:
+            odds, done = fit_of_starts(pool, query.done, encoder)
+            weights = softmax(odds + _leanings(query, pool, procedures, locations))
+        else:
+            done, weights = _done(pool, locations), _weights(pool, shares, locations)
         allowed = _harmless(query, pool) & ~done
-        weights = _weights(pool, shares, locations)
-        start, steps = compose(pool, weights, allowed, done, query.horizon)
+        # A history has many steps, and one that is like a step to come is no reason to drop that.
+        start, steps = compose(pool, weights, allowed, None if by_history else done, query.horizon)
         chosen = int(pool.owners[start])
         earlier = _earlier(query, procedures[chosen], locations[chosen], len(pool.before(start)))
-        made = Draft(pool, start, steps, earlier)
+        made = Draft(pool, start, steps, list(query.done) if by_history else earlier)
         serve(made, query, allowed, usage, encoder)
         owners = dict.fromkeys([chosen, *pool.owners[made.steps]])
         plan = made.plan([procedures[owner].id for owner in owners])
@@ -108,12 +122,30 @@ def _as_written(query: Query, procedure: Video, location: Location) -> Plan:
 def _weights(pool: Pool, shares: Vectors, locations: Sequence[Location]) -> Vectors:
     """Each step's chance of being the one under way, among those of all the procedures."""
     chances = [np.array(found.probabilities) for found in locations]
+    together = np.exp(TOGETHER * _votes(pool, chances))
+    return np.asarray(shares[pool.owners] * np.concatenate(chances) * together)
+
+
+def _leanings(
+    query: Query, pool: Pool, procedures: Sequence[Video], locations: Sequence[Location]
+) -> Vectors:
+    """The same in logs, beside a history. Without a frame, a locator can only say "the start"."""
+    own = np.array([_suitability(query, each) for each in procedures])[pool.owners]
+    if not query.image:
+        return np.asarray(BESIDE_HISTORY * own)
+    chances = [np.array(found.probabilities) for found in locations]
+    evidence = np.array([found.evidence for found in locations])[pool.owners]
+    seen = np.log(np.concatenate(chances) + 1e-9) + evidence + _votes(pool, chances)
+    return np.asarray(BESIDE_HISTORY * (own + seen))
+
+
+def _votes(pool: Pool, chances: Sequence[Vectors]) -> Vectors:
+    """For each step, the mean log chance that the procedures give to being as far along."""
     votes = [
         np.interp(pool.places, pool.places[span], np.log(len(own) * own + 0.05))
         for span, own in zip(pool.spans, chances, strict=True)
     ]
-    together = np.exp(TOGETHER * np.mean(votes, 0))
-    return np.asarray(shares[pool.owners] * np.concatenate(chances) * together)
+    return np.asarray(np.mean(votes, 0))
 
 
 def _harmless(query: Query, pool: Pool) -> NDArray[np.bool_]:
