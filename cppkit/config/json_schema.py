@@ -92,7 +92,7 @@ def _linked(node: Any) -> Any:
 
 def _or(schema: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
     """Editors look for the help at the top."""
-    about = {key: schema[key] for key in ("title", "description", "default") if key in schema}
+    about = {k: v for k, v in schema.items() if k in ("title", "description", "default")}
     return {**about, "anyOf": [{k: v for k, v in schema.items() if k not in about}, other]}
 
 

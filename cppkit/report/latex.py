@@ -77,7 +77,8 @@ def _results(report: Report) -> Table:
     head = ["Method", *titles]
     if report.fixed_horizons:  # the length shows padding, and a horizon leaves no room for any
         at = head.index("Steps")
-        for row in [head, *rows]:
+        del head[at]
+        for row in rows:
             del row[at]
     return Table(head, rows)
 

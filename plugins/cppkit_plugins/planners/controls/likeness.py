@@ -59,7 +59,7 @@ class TaskNames:
                 unlike = -self._by_letters.to(task)[tied]
                 tied = np.sort(tied[np.argsort(unlike, kind="stable")[:MOST_SPELT]])
             self._nearest[task] = max(
-                (self._known[index] for index in tied),
+                (self._known[int(index)] for index in tied),
                 key=lambda name: SequenceMatcher(a=task.casefold(), b=name.casefold()).ratio(),
             )
         return self._nearest.get(task, task)
