@@ -55,7 +55,8 @@ _LEADS = {
 }
 LEADS = [*filter(None, _LEADS), "bare", "amount"]
 _ASIDES = re.compile(
-    r"\b(a (little |tiny |small )*(bit|touch|tad)( more)? of|a little( bit)?|a bit|kind of|sort of"
+    r"\b(a (little |tiny |small )*(bit|touch|tad)( more)? of|(?<!make )a little( bit)?|a bit"
+    r"|kind of|sort of"
     r"|nice and|right (?=in|on|over|into|now|back|through)|(in|over|on|right) (here|there)"
     r"|of course|all of (?=the|our|my|your|th))(?<![a-z](?=[a-z]))\s*"
 )
@@ -193,6 +194,8 @@ def _verb(words: Sequence[Word], at: int) -> tuple[str, str] | None:
     has_object = after in DETERMINERS | PRONOUNS
     if verb in TALK or before in DETERMINERS - {"that", "this", "all"} or before == "of":
         return None
+    if (before, word) == ("in", "place"):
+        return None
     if verb != word:  # "I'm adding", "then I added"; but not "boiling water" or "it adds"
         is_told = lead in ("doing", "condition") or before == "by"
         goes_on = word.endswith("ing") and has_object and lead in ("joined", "order")
@@ -250,8 +253,12 @@ def _ends(words: Sequence[Word], verb: int, at: int) -> bool:
     return word.key in BREAKS or word.key in TALK
 
 
+def _uncapitalized(word: Word) -> str:
+    return word.key if word.key in DETERMINERS | NUMBERS and word.text.istitle() else word.text
+
+
 def _tidied(said: Sequence[Word]) -> tuple[str, ...]:
-    text = _ASIDES.sub("", " ".join(word.text for word in said))
+    text = _ASIDES.sub("", " ".join(_uncapitalized(word) for word in said))
     kept = [word for word in text.split() if word.lower() not in FILLERS]
     joints = PARTICLES | LINKS
     rest: list[str] = []

@@ -26,6 +26,7 @@ BESIDE = 0.4  # the share of the best command's worth that another needs to join
 ELSEWHERE = 0.3  # scales both outside the kitchen, where a worth is less sure
 IDLE = 0.15  # the worth below which a word at a command's end is left out
 NAMED = 0.3  # the worth at which an ingredient that is only named goes in too
+CHATTY = 0.25  # the business below which a cook may add things without saying so
 RECENT = 15  # seconds before a step in which a thing that is named is no news
 _WHERE = {"to", "in", "into", "on", "onto", "over"}
 _HOW_LONG = re.compile(r"\b(second|minute|hour|day|degree|heat|until|till|overnight)s?\b")
@@ -50,9 +51,10 @@ def told_step(talk: Talk, places: range) -> Step | None:
         fits = len({each.verb for each in more}) <= MOST_COMMANDS
         if is_new and worth >= needed and fits and (not chosen or _size(more) <= MOST_WORDS):
             chosen = more
-    if talk.is_cooking and (things := _named_things(talk, places, chosen)):
+    chats = talk.business < CHATTY
+    if talk.is_cooking and chats and (things := _named_things(talk, places, chosen)):
         chosen = _with_named(chosen, things, talk, places)
-    while chosen and not (first := _standing(chosen[0], talk.commands)):
+    while chosen and not (first := _standing(chosen[0], talk)):
         chosen.pop(0)
     return Step(text=_joined([first, *chosen[1:]]), start=first.time) if chosen and first else None
 
@@ -153,15 +155,23 @@ def _object(command: Command) -> tuple[str, ...]:
     return named if set(named) & set(command.things) and named[0] not in PRONOUNS else ()
 
 
-def _standing(command: Command, commands: Sequence[Command]) -> Command | None:
+def _standing(command: Command, talk: Talk) -> Command | None:
     """A step must stand alone, so its "it" becomes the last thing that was handled."""
     if command.rest and command.rest[0] not in PRONOUNS:
         return command if command.things else None
-    earlier = [each for each in commands if 0 < command.time - each.time < 40 and _object(each)]
+    earlier = [
+        each for each in talk.commands if 0 < command.time - each.time < 40 and _object(each)
+    ]
     handled = [each for each in earlier if each.verb not in ADDING | LIGHT]
-    if not handled or handled[-1] is not earlier[-1] or command.verb == "add":
+    since = talk.words[earlier[-1].words.stop : command.words.start] if earlier else []
+    is_unsure = any(word.key in ("a", "an", "the", "some") for word in since)  # another thing
+    if not handled or handled[-1] is not earlier[-1] or is_unsure or command.verb == "add":
         return command if command.things or command.verb not in ADDING | LIGHT else None
     named = _object(handled[-1])
     named = named[named.index("of") + 1 :] if "of" in named[:-1] else named
-    rest = ("the", *(word for word in named if word not in ("the", "a", "an")), *command.rest[1:])
+    rest = (
+        "the",
+        *(word for word in named if word not in ("the", "a", "an", "all")),
+        *command.rest[1:],
+    )
     return replace(command, rest=rest)

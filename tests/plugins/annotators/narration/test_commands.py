@@ -15,9 +15,11 @@ def words(text):
         ("Now I'm just gonna drain my pasta.", ["drain the pasta"]),
         ("so we 're adding in the rice", ["add the rice"]),
         ("Give it a quick stir.", ["stir it"]),
-        ("Add the flour. Two cups of milk.", ["add the flour", "add Two cups of milk"]),
+        ("Add the flour. Two cups of milk.", ["add the flour", "add two cups of milk"]),
         ("Then the plant goes into the pot.", ["put the plant into the pot"]),
         ("On top of that goes the soil.", ["add the soil"]),
+        ("Hold the button in place.", ["hold the button in place"]),
+        ("The plug goes back in.", ["put the plug back in"]),
         ("Then ream the hole.", ["ream the hole"]),
         ("Don't press the reset button.", []),
         ("Hit the bell and subscribe to my channel.", []),
@@ -25,8 +27,7 @@ def words(text):
     ],
 )
 def test_talk_becomes_commands(said, commands):
-    found = [each.text.lower() for each in find_commands(words(said))]
-    assert found == [text.lower() for text in commands]
+    assert [each.text for each in find_commands(words(said))] == commands
 
 
 def test_an_opening_gives_the_task_and_no_command():

@@ -80,6 +80,19 @@ def test_without_a_list_the_steps_are_commands_and_chatter_is_left_out():
     ]
 
 
+@pytest.mark.parametrize(
+    ("between", "step"),
+    [
+        ("Good.", "stick the old plaster over the hole"),
+        ("This is a mesh.", "stick it over the hole"),
+    ],
+)
+def test_it_becomes_the_last_thing_handled_unless_another_was_named(between, step):
+    said = ["Scrape away the old plaster.", between, "Now stick it over the hole."]
+    cues = [Step(text=text, start=1 + 6 * n, end=3 + 6 * n) for n, text in enumerate(said)]
+    assert told(cues=cues, length=24).steps[-1].text == step
+
+
 def test_each_line_of_terse_subtitles_is_a_step():
     said = ["sauté onion until soft", "add rice"]
     cues = [Step(text=text, start=1 + 4 * n, end=4 + 4 * n) for n, text in enumerate(said)]
@@ -128,7 +141,8 @@ def test_frames_move_a_start_that_the_narration_leaves_open(tmp_path):
     early, late = (
         narration(locator=Eyes(second=at)).annotate_told(clip, said, 80) for at in (10, 35)
     )
-    assert 16 <= early.steps[1].start < 60 < 66 <= late.steps[1].start
+    assert 16 <= early.steps[1].start < 60
+    assert late.steps[1].start == pytest.approx(70, abs=8)  # frames lie 4 s apart
     assert late.sources == ["speech", "frames"]
 
 
