@@ -1,5 +1,6 @@
 """Tiny real videos whose every frame tells its number by its grey level."""
 
+import os
 from fractions import Fraction
 
 import av
@@ -34,6 +35,9 @@ def write_clip(path, times=None, codec="libx264", rotation=0, aspect=None, **con
             frame.pts, frame.time_base = round(time * 1000), Fraction(1, 1000)
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
+    if codec == "libsvtav1" and hasattr(os, "sched_setscheduler"):
+        # Run by root, it leaves this thread at real-time priority, which starves all others.
+        os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
     return path
 
 

@@ -83,7 +83,7 @@ def _explained(fault: Exception, arguments: list[str]) -> CppkitError:
         return CppkitError(f"{fault.filename}: {fault.strerror}.", "Check the path and its rights.")
     if "surrogates not allowed" in str(fault):  # a path was to be stored, and is no text
         try:
-            for name in (*arguments, Path.cwd(), cache_dir()):
+            for name in (*arguments, str(Path.cwd()), str(cache_dir())):
                 check_name(name)
         except InputError as error:
             return error

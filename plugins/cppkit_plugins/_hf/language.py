@@ -33,14 +33,14 @@ def row_logits(
     """The logits at the places to `keep`, or at all for 0. Tokens are the positions' last axis."""
     inputs, *deeper = inputs.split(model.config.get_text_config().hidden_size, 1)
     options |= {"inputs_embeds": inputs[None], "position_ids": positions.unsqueeze(-2)}
-    logits: torch.Tensor
     if deeper:
         everywhere = torch.ones(1, len(inputs), dtype=torch.bool, device=inputs.device)
         options |= {"visual_pos_masks": everywhere, "deepstack_visual_embeds": deeper}
         logits = model.lm_head(model.get_decoder()(**options).last_hidden_state[:, keep])
     else:
         logits = model(**options, logits_to_keep=keep).logits
-    return logits.squeeze(0)  # indexing would make a copy of their gradient
+    row: torch.Tensor = logits.squeeze(0)  # indexing would make a copy of their gradient
+    return row
 
 
 def fuse_norms(model: Any) -> list[Any]:

@@ -58,7 +58,7 @@ class QwenVision(Vision):
     def _tiles(self, image: Image.Image) -> torch.Tensor:
         processed = self._processor.image_processor(image, return_tensors="pt")
         pixels: torch.Tensor = processed["pixel_values"]
-        return pixels.unflatten(0, processed["image_grid_thw"][0].tolist())
+        return torch.unflatten(pixels, 0, processed["image_grid_thw"][0].tolist())
 
     def _run_tower(self, pictures: Sequence[torch.Tensor]) -> Sequence[torch.Tensor]:
         tower, side = self._tower, self._tower.spatial_merge_size

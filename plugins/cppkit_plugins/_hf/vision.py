@@ -182,7 +182,7 @@ class Vision:
                 hidden = hidden[:, 1:]
         else:
             hidden = self._tower(tiles).last_hidden_state
-        return hidden.contiguous().to("cpu", self._tower.dtype).split(list(map(len, pictures)))
+        return torch.split(hidden.contiguous().to("cpu", self._tower.dtype), [*map(len, pictures)])
 
     def _identify(self) -> str:
         """A tower counts by its weights, so a model and all its fine-tunings share features."""

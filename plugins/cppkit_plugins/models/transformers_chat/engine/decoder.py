@@ -82,7 +82,7 @@ class EngineDecoder(Decoder):
         cache.expect(len(tokens), slice(0, cache.used + len(tokens)))
         mask = nn.functional.pad(mask, (0, len(guessed)), value=True)
         positions = positions + torch.arange(len(tokens))
-        logits, *later = self._forward(cache, self._embed(tokens), positions, mask).split(1)
+        logits, *later = torch.split(self._forward(cache, self._embed(tokens), positions, mask), 1)
         cache.used -= len(guessed)
         self._ahead = list(zip(guessed, later, strict=True))
         return logits

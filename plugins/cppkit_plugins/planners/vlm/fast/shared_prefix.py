@@ -60,7 +60,8 @@ class SharedPrefix(Scorer):
         predicting: list[int] = []
         blocks = []
         for frame in frames:
-            start, lengths = len(frame.prefix), []
+            start = len(frame.prefix)
+            lengths: list[int] = []
             ids += frame.prefix
             for suffix, answer in frame.branches():
                 branch = suffix + answer[:-1]  # nothing is predicted from the end token
