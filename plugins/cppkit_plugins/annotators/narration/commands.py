@@ -113,7 +113,7 @@ def find_commands(words: Sequence[Word]) -> list[Command]:
 
 
 def plain_verb(word: str) -> str:
-    return _PLAIN.get("".join(stems(word)), word)
+    return str(_PLAIN.get("".join(stems(word)), word))
 
 
 def announced(words: Sequence[Word]) -> str:

@@ -1,7 +1,6 @@
 """The weights that `benchmarks/narration/fit.py` wrote, by the name of what they belong to."""
 
-from functools import cache
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from safetensors.torch import load_file
 from torch import Tensor, nn
@@ -13,20 +12,15 @@ Network = TypeVar("Network", bound=nn.Module)
 
 
 def fitted(kind: type[Network]) -> Network:
-    return cast(Network, _network(kind))
+    network = kind()
+    network.load_state_dict(_part(kind.__name__))
+    return network.eval()
 
 
 def worth_weights() -> dict[str, Array]:
     return {name: values.numpy() for name, values in _part("Talk").items()}
 
 
-@cache
-def _network(kind: type[nn.Module]) -> nn.Module:
-    network = kind()
-    network.load_state_dict(_part(kind.__name__))
-    return network.eval()
-
-
 def _part(owner: str) -> dict[str, Tensor]:
-    named = ((*name.split(".", 1), values) for name, values in load_file(WEIGHTS).items())
-    return {name: values for each, name, values in named if each == owner}
+    named = ((name.partition("."), values) for name, values in load_file(WEIGHTS).items())
+    return {name: values for (each, _, name), values in named if each == owner}

@@ -44,7 +44,8 @@ class Cutter(nn.Module):
         scale = size.log() - 2
         edges = back(pad(first, (0, 1)), WIDEST) + pad(last, (1, 0))[:, None]
         within = summed / 10 + (mean + wide * scale + wider * scale**2) / size
-        return edges + within + self.size
+        logits: Tensor = edges + within + self.size
+        return logits
 
 
 def span_signals(talk: Talk, ticks: Ticks) -> Array:

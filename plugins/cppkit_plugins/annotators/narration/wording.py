@@ -28,6 +28,7 @@ IDLE = 0.15  # the worth below which a word at a command's end is left out
 NAMED = 0.3  # the worth at which an ingredient that is only named goes in too
 CHATTY = 0.25  # the business below which a cook may add things without saying so
 RECENT = 15  # seconds before a step in which a thing that is named is no news
+_NAMING = {"a", "an", "the", "some", "this", "here's"}  # these bring up another thing
 _WHERE = {"to", "in", "into", "on", "onto", "over"}
 _HOW_LONG = re.compile(r"\b(second|minute|hour|day|degree|heat|until|till|overnight)s?\b")
 
@@ -164,7 +165,7 @@ def _standing(command: Command, talk: Talk) -> Command | None:
     ]
     handled = [each for each in earlier if each.verb not in ADDING | LIGHT]
     since = talk.words[earlier[-1].words.stop : command.words.start] if earlier else []
-    is_unsure = any(word.key in ("a", "an", "the", "some") for word in since)  # another thing
+    is_unsure = any(word.key in _NAMING for word in since)
     if not handled or handled[-1] is not earlier[-1] or is_unsure or command.verb == "add":
         return command if command.things or command.verb not in ADDING | LIGHT else None
     named = _object(handled[-1])
