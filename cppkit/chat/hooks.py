@@ -61,7 +61,8 @@ def complete(chat: ChatModel, requests: Sequence[ChatRequest]) -> list[Reply | F
     """
     stops = isinstance(chat, Stoppable) and chat.takes_stop
     streams = isinstance(chat, Streaming) and chat.streams
-    results = [_answer(each) for each in chat.complete(requests)] if requests else []
+    replies = chat.complete(requests) if requests else []
+    results = [_answer(*pair) for pair in zip(requests, replies, strict=True)]
     for at, (request, result) in enumerate(zip(requests, results, strict=True)):
         if isinstance(result, Failure) and result.kind == "cut-off" and not stops:
             if kept := Reader(request).read(result.partial):
@@ -71,7 +72,7 @@ def complete(chat: ChatModel, requests: Sequence[ChatRequest]) -> list[Reply | F
     return results
 
 
-def _answer(result: Reply | Failure) -> Reply | Failure:
+def _answer(request: ChatRequest, result: Reply | Failure) -> Reply | Failure:
     if isinstance(result, Reply):
         if ends_in_thought(result.text):
             return Failure(kind="cut-off", message=f"{result.model} was cut off while thinking.")
@@ -79,6 +80,7 @@ def _answer(result: Reply | Failure) -> Reply | Failure:
         return result if text == result.text else result.model_copy(update={"text": text.strip()})
     if result.kind != "cut-off":
         return result
-    is_thought = ends_in_thought(result.partial, cut_off=True)
+    has_begun = request.prefill and result.partial.startswith(request.prefill)
+    is_thought = not has_begun and ends_in_thought(result.partial, cut_off=True)
     partial = "" if is_thought else without_thinking(result.partial)
     return result.model_copy(update={"partial": partial})

@@ -45,7 +45,10 @@ def test_it_resumes_with_nothing_to_do(project):
     journals = {file.name: rows(file) for file in (project / "run" / "journal").iterdir()}
     stored = json.loads((project / "run" / "report.json").read_text())
     report = cppkit.run("pipeline.yaml")
-    assert {file.name: rows(file) for file in (project / "run" / "journal").iterdir()} == journals
+    now = {file.name: rows(file) for file in (project / "run" / "journal").iterdir()}
+    # keyword-coverage has a higher version, so it scores the four plans of each planner again.
+    del now["score.jsonl"][-8:]
+    assert now == journals
     for name, metric in report.planners["typical"].metrics.items():
         assert metric.mean == stored["planners"]["typical"]["metrics"][name]["mean"]
 

@@ -51,7 +51,7 @@ def write_procedures(
             max_tokens=MAX_TOKENS,
             prefill="About:",
             accept=lambda text: bool(parse_plan(_PREAMBLE.sub("", text))),
-            stop=lambda text: repeats(text) or _lists_for_ever(text),
+            stop=lambda text: repeats(_PREAMBLE.sub("", text)) or _lists_for_ever(text),
             watch=_announcer(query) if len(queries) == 1 else None,
         )
         for query, things in zip(queries, wanted, strict=True)

@@ -37,6 +37,14 @@ def test_a_cut_off_procedure_says_so_and_a_preamble_alone_is_none():
     assert written("About: Toast is bread.\nYou need: rye.")[0].kind == "empty"
 
 
+def test_a_step_that_comes_again_ends_the_reply():
+    chat = FakeChat(replies=[REPLY])
+    write_procedures(chat, [Query(task="toast")])
+    begun = REPLY.partition("3.")[0]
+    assert not chat.requests[0].stop(begun)
+    assert chat.requests[0].stop(f"{begun}3. Toast the rye.\n")
+
+
 def test_a_model_that_loops_in_its_list_of_things_is_led_on_to_the_steps():
     looping = "About: Toast.\nYou need: " + "rye, jam, " * 30
     chat = FakeChat(replies=[looping, REPLY])
