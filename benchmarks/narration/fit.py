@@ -3,7 +3,8 @@
     python benchmarks/narration/fit.py DATA
 
 DATA holds youcook2/ with narration.json. Every fourth narrated video is left out, to choose
-settings on. It takes about five minutes on one core.
+settings on. It takes about five minutes on one core. Run the annotator's tests on new weights:
+some fits lose their way in hours of sparse talk.
 """
 
 import argparse
