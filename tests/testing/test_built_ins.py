@@ -89,6 +89,7 @@ def options(kind, name, folder, server):
     chat = FakeChat(replies=replies.get(kind, verdict))
     fakes = {"chat": chat, "describer": chat, "encoder": FakeEncoder(), "judge": FakeJudge()}
     fakes["locator"] = FakeLocator()
+    fakes["silent"] = {"use": "llm", "chat": chat, "encoder": FakeEncoder()}
     if name == "local":
         return {}  # its settings are fitted to the real encoder
     fields = getattr(REGISTRIES, kind).entries[name].component.model_fields
