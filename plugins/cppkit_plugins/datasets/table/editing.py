@@ -87,6 +87,15 @@ class Editor:
         self._saved = saved
 
 
+def begin_table(path: Path) -> None:
+    Editor(path).begin()
+
+
+def write_annotations(path: Path, annotations: Mapping[Path, Annotation]) -> None:
+    """It parses the whole table. For many calls, keep an `Editor`."""
+    Editor(path).record(annotations)
+
+
 def _append(path: Path, data: bytes) -> None:
     """All or nothing, since half of a video's rows would pass for a finished video."""
     size = path.stat().st_size
