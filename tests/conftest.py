@@ -25,6 +25,12 @@ def own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("CPPKIT_CACHE", str(tmp_path / "cppkit-cache"))
 
 
+@pytest.fixture(autouse=True)
+def unbounded_output(monkeypatch):
+    """xdist's workers inherit a COLUMNS from readline, at which tables would be split."""
+    monkeypatch.delenv("COLUMNS", raising=False)
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of real data sets, which is no part of the repository."""

@@ -56,8 +56,7 @@ def test_compare_tests_planners_across_runs_in_each_format(cli, tmp_path):
     assert "a report of its own" in refusal(cli("compare", one, two, "--output", two))
 
 
-def test_compare_gives_one_table_with_a_row_for_each_planner(cli, tmp_path, monkeypatch):
-    monkeypatch.delenv("COLUMNS", raising=False)
+def test_compare_gives_one_table_with_a_row_for_each_planner(cli, tmp_path):
     metrics = "[strict-miou, a-sr, a-macc, a-miou, exact-sr, keyword-coverage]"
     runs = [run_pipeline(tmp_path, name, metrics=metrics) for name in ("one", "two")]
     lines = output(cli("compare", *runs)).splitlines()
