@@ -271,15 +271,33 @@ def test_a_step_that_is_to_be_done_twice_is_not_passed_over(page):
 
 
 def test_a_proxys_refusal_is_shown_and_its_bad_gateway_is_waited_out(page):
+    proxy = {"status": 413, "asked": 0}
+
+    def relay(route):
+        proxy["asked"] += 1
+        if proxy["status"]:
+            route.fulfill(status=proxy["status"], body="<h1>No</h1>")
+        else:
+            route.fallback()
+
     with running(Scripted(tea)) as client:
         page.goto(client.service.url)
-        page.route("**/v1/plan", lambda route: route.fulfill(status=413, body="<h1>No</h1>"))
+        page.route("**/v1/plan", relay)
         ask(page)
         expect(page.get_by_role("alert")).to_contain_text("status 413")
-        page.route("**/v1/plan", lambda route: route.fulfill(status=502, body="<h1>No</h1>"))
+        page.get_by_role("status").evaluate(
+            """status => {
+                window.said = [];
+                const hear = () => said.push(status.textContent);
+                new MutationObserver(hear).observe(status, { childList: true });
+            }"""
+        )
+        proxy.update(status=502, asked=0)
         press(page, "Try again")
-        expect(page.get_by_role("status")).to_contain_text("cannot be reached")
-        page.unroute("**/v1/plan")
+        # /health answers all the while, which must not take the notice away.
+        until(lambda: page.evaluate("0") or proxy["asked"] >= 2)
+        assert page.evaluate("said") == ["Planning…", "The server cannot be reached. Trying again…"]
+        proxy["status"] = None
         shows(page, STEPS)
 
 

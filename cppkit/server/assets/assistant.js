@@ -7,6 +7,7 @@ const SUGGESTIONS = 6;
 const SHOWN_SOURCES = 3;
 const LONG_STEP = 140; // characters, past which large bold type would fill the screen
 const LOADING = "The server is loading its models. This can take a few minutes.";
+const BUSY = "The server is busy. Waiting for a turn…";
 const AWAY = "The server cannot be reached. Trying again…";
 
 // The server keeps nothing, so all that a reload needs is kept here.
@@ -39,7 +40,14 @@ let state = { ...blank(), ...recall("state") };
 let token = recall("token");
 let tasks = [];
 let asking = null; // the AbortController of the request under way
-const flags = { isLocked: false, isLoading: false, isAway: false, isBusy: false, problem: "" };
+const flags = {
+  isLocked: false,
+  isLoading: false,
+  isAway: false, // by /health
+  isCutOff: false, // by the last try for a plan, which a proxy may drop while /health answers
+  isBusy: false,
+  problem: "",
+};
 
 // Talking to the server
 
@@ -102,7 +110,7 @@ async function ask() {
   asking?.abort();
   const { signal } = (asking = new AbortController());
   state.isPending = true;
-  flag({ problem: "" });
+  flag({ isCutOff: false, problem: "" });
   show();
   while (!signal.aborted) {
     // A phone that leaves the network is not told that its connection has ended.
@@ -118,7 +126,7 @@ async function ask() {
       if (await askOnce(attempt.signal, heard)) return;
     } catch {
       if (signal.aborted) return;
-      flag({ isAway: true });
+      flag({ isCutOff: true });
       connect();
     } finally {
       clearTimeout(silence);
@@ -135,13 +143,15 @@ async function askOnce(signal, heard) {
     body: JSON.stringify(state.request),
     signal,
   });
-  flag({ isAway: false, isBusy: response.status === 503 });
-  if (response.status === 503) return false;
+  const isBusy = response.status === 503;
+  const refused = response.ok || isBusy ? null : await refusal(response);
+  flag({ isAway: false, isCutOff: false, isBusy });
+  if (isBusy) return false;
   if (response.status === 401) {
     lock();
     return true;
   }
-  const answers = response.ok ? events(response, heard) : [["error", await refusal(response)]];
+  const answers = refused ? [["error", refused]] : events(response, heard);
   for await (const [name, value] of answers) {
     signal.throwIfAborted();
     if (name === "step") {
@@ -301,8 +311,8 @@ function show() {
 }
 
 function showNotice() {
-  const { isLocked, isLoading, isAway, isBusy, problem } = flags;
-  const planning = isBusy ? "The server is busy. Waiting for a turn…" : "Planning…";
+  const { isLocked, isLoading, isAway, isCutOff, isBusy, problem } = flags;
+  const planning = isCutOff ? AWAY : isBusy ? BUSY : "Planning…";
   const working = state.isPending && !isLocked ? planning : "";
   const status = isAway ? AWAY : isLoading ? LOADING : working;
   write("status", status);
