@@ -20,6 +20,7 @@ from cppkit_plugins.models.transformers_chat.engine.openings import Openings
 from tests.tiny import byte_tokenizer, save_tiny
 
 TOKENIZER = byte_tokenizer()
+HAS_VNNI = torch.cpu.get_capabilities().get("avx512_vnni", False)
 OWN_OPTIONS = {
     "llama": {"attention_bias": True, "mlp_bias": True},
     "mistral": {"sliding_window": None},
@@ -102,14 +103,25 @@ def test_each_family_stays_close_to_float32(kind, tmp_path):
 
 
 def test_an_outlier_channel_does_not_drown_the_others(tmp_path, monkeypatch):
-    model = random_model()
-    model.model.norm.weight[7] = 60
+    model = random_model(hidden_size=1024, head_dim=16, num_hidden_layers=1)
+    [layer] = model.model.layers
+    layer.self_attn.o_proj.weight[:] = layer.mlp.down_proj.weight[:] = 0  # the head alone counts
+    model.model.norm.weight[7] = 1000
     model.lm_head.weight[:, 7] = 0  # so the whole result comes from the small channels
-    for name in ("rotated", "plain"):
+    for name in ("rotated", "within blocks"):
         model.save_pretrained(tmp_path / name)
     rotated = worst_error(tmp_path / "rotated")
-    monkeypatch.setattr(graph, "BLOCK", 1)
-    assert rotated < worst_error(tmp_path / "plain") / 2
+    monkeypatch.setattr(graph, "BLOCKS", 1)
+    assert rotated < worst_error(tmp_path / "within blocks") / 1.5
+
+
+@pytest.mark.skipif(not HAS_VNNI, reason="8-bit activations overflow without VNNI")
+def test_activations_lose_their_eighth_bit_only_where_sums_overflow(tmp_path, monkeypatch):
+    for name in ("exact", "overflowing"):
+        random_model().save_pretrained(tmp_path / name)
+    exact = worst_error(tmp_path / "exact")
+    monkeypatch.setattr(graph, "EXACT_SUM", graph.EXACT_SUM + 1)
+    assert 1.2 * exact < worst_error(tmp_path / "overflowing") < 0.1
 
 
 def test_the_largest_products_do_not_overflow(tmp_path):

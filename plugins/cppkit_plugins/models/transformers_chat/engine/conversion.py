@@ -13,7 +13,7 @@ from cppkit.files import cache_dir, replacing_folder
 from cppkit_plugins._hf.hub import folder_of
 from cppkit_plugins._hf.threads import cores
 
-VERSION = 1  # raise it when `graph.py` writes anything else
+VERSION = 2  # raise it when `graph.py` writes anything else
 
 
 class NoRoom(CppkitError):

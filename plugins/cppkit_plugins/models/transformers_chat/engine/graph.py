@@ -2,8 +2,8 @@
 
 A few channels of a language model's activations are far larger than the rest, and rounding them
 all on one scale ruins it. So weights and activations are both rotated by a Hadamard matrix first,
-which leaves their product as it is and spreads each outlier over 64 channels. Each token is then
-rounded on a scale of its own, so the batch around it moves only close calls. The exporters
+which leaves their product as it is and spreads each outlier over up to 2,048 channels. Each token
+is then rounded on a scale of its own, so the batch around it moves only close calls. The exporters
 that come with ONNX Runtime do neither, and take no mask for prompts that share a prefix.
 """
 
@@ -18,9 +18,9 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 from scipy.linalg import hadamard
 
-BLOCK = 64
-# Activations get 7 bits: CPUs without VNNI add pairs of products in 16, which 8 would overflow.
-LEVELS = 63
+# One large rotation is done as two small ones: within each block of channels, then across blocks.
+BLOCK, BLOCKS = 64, 32
+EXACT_SUM = 64 * 254 * 127  # of the trial in `_activation_levels`
 CHUNK = 128  # rows of weights rounded at a time
 PAGE = 2**16  # weights begin at a multiple of this, so that they can be mapped
 OWN = "com.microsoft"  # ONNX Runtime's own operators
@@ -69,6 +69,9 @@ class _Graph:
         self.constants: list[Any] = []
         self._weights = weights
         self._last_slot = self.add("Sub", "used", np.ones(1, np.int32))
+        levels = self._activation_levels()
+        self._step = self.add("Reciprocal", levels)
+        self._zero = self.add("Cast", levels, to=TensorProto.UINT8)
 
     def add(self, kind: str, *inputs: Any, outputs: list[str] | None = None, **options: Any) -> str:
         names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
@@ -99,23 +102,35 @@ class _Graph:
 
     def linear(self, hidden: str, *layers: Any) -> list[str]:
         """Each layer's output for the one input, which is rounded once."""
-        block = gcd(BLOCK, layers[0].in_features)
-        rotation = torch.from_numpy(hadamard(block, np.float32)) / block**0.5
-        blocks = self.add("MatMul", self.add("Reshape", hidden, [-1, block]), rotation)
-        rotated = self.add("Reshape", blocks, [1, -1, layers[0].in_features])
+        width = layers[0].in_features
+        within = _rotation(gcd(BLOCK, width))
+        across = _rotation(gcd(BLOCKS, width // len(within)))
+        blocks = self.add("Reshape", hidden, [-1, len(across), len(within)])
+        blocks = self.add("MatMul", across, self.add("MatMul", blocks, within))
+        rotated = self.add("Reshape", blocks, [1, -1, width])
         largest = self.add("ReduceMax", self.add("Abs", rotated), [-1])
         largest = self.add("Add", largest, np.float32(1e-20))
-        step, zero = np.float32(1 / LEVELS), np.uint8(LEVELS)
+        step, zero = self._step, self._zero
         rounded = self.add("QuantizeLinear", self.add("Div", rotated, largest), step, zero)
         outputs = []
         for layer in layers:
-            levels, steps = _rounded(layer.weight.detach(), rotation)
+            levels, steps = _rounded(layer.weight.detach(), within, across)
             operands = rounded, self._stored(levels), step, steps, zero
             output = self.add(
                 "Mul", self.add("MatMulIntegerToFloat", *operands, domain=OWN), largest
             )
             outputs.append(output if layer.bias is None else self.add("Add", output, layer.bias))
         return outputs
+
+    def _activation_levels(self) -> str:
+        """127, or 63 where 8 bits overflow: CPUs without VNNI add pairs of products in 16 bits.
+
+        The graph tries the largest products as it opens, so that any machine may share it.
+        """
+        activations, weights = np.full((4, 64), 254, np.uint8), np.full((64, 16), 127, np.int8)
+        sums = self.add("MatMulInteger", activations, weights)
+        is_exact = self.add("Equal", self.add("ReduceMin", sums, keepdims=0), np.int32(EXACT_SUM))
+        return self.add("Where", is_exact, np.float32(127), np.float32(63))
 
     def _attention(self, layer: Any, index: int, hidden: str) -> str:
         queries, keys, values = self.linear(hidden, layer.q_proj, layer.k_proj, layer.v_proj)
@@ -165,14 +180,21 @@ class _Graph:
         return name
 
 
-def _rounded(weights: torch.Tensor, rotation: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+def _rotation(size: int) -> torch.Tensor:
+    return torch.from_numpy(hadamard(size, np.float32)).div(size**0.5)
+
+
+def _rounded(
+    weights: torch.Tensor, within: torch.Tensor, across: torch.Tensor
+) -> tuple[torch.Tensor, torch.Tensor]:
     """The rotated weights as whole numbers, transposed, and the step between them in each row."""
     levels = torch.empty(weights.shape[::-1], dtype=torch.int8)
     steps = torch.empty(len(weights))
     # A few rows at a time stay in the CPU's cache, and need no new pages of memory.
     for start in range(0, len(weights), CHUNK):
         rows = weights[start : start + CHUNK]
-        rotated = (rows.float().reshape(-1, len(rotation)) @ rotation).view(rows.shape)
+        blocks = rows.float().reshape(-1, len(across), len(within))
+        rotated = (across @ (blocks @ within)).reshape(rows.shape)
         step = rotated.abs().amax(1).clamp_(min=1e-20) / 127
         steps[start : start + CHUNK] = step
         levels[:, start : start + CHUNK] = rotated.div_(step[:, None]).round_().to(torch.int8).T
