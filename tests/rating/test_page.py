@@ -21,6 +21,12 @@ def open_page(page, folder, mode):
     page.goto((folder / "page.html").as_uri())
 
 
+def reload(page):
+    """Until the page has its storage, for which it may load once more."""
+    page.reload()
+    page.wait_for_function("() => localStorage.length && history.state?.isRetry === false")
+
+
 def saved(page, file):
     with page.expect_download() as download:
         page.click("#save")
@@ -32,7 +38,7 @@ def test_ratings_survive_a_reload_and_come_back_by_planner(page, tmp_path):
     open_page(page, tmp_path, "rate")
     for number in range(8):
         if number == 3:
-            page.reload()
+            reload(page)
             is_at(page, 4, answered=3)
         page.keyboard.press("5" if page.locator("li").all_text_contents() == GOOD else "2")
     assert page.is_visible("#done")
@@ -150,8 +156,25 @@ def test_an_older_tab_keeps_the_answers_of_a_newer_one(page, tmp_path, is_asleep
     newer.once("dialog", lambda dialog: dialog.accept())
     newer.click("#clear")
     is_at(newer, 1, answered=0)
-    page.reload()
+    reload(page)
     is_at(page, 1, answered=0)
+
+
+@pytest.mark.parametrize("cut_off", [1, 2])
+def test_a_reload_that_is_cut_off_from_storage_is_tried_once_more(page, tmp_path, cut_off):
+    page.add_init_script(
+        f"""const tab = location.protocol === "file:" ? sessionStorage : {{}};
+        window.loads = tab.loads = Number(tab.loads ?? 0) + 1;
+        if (loads > 1 && loads <= 1 + {cut_off}) Object.defineProperty(window, "localStorage", {{
+            value: {{ length: 0, getItem: () => null, setItem() {{}} }},
+        }});"""
+    )
+    open_page(page, tmp_path, "rate")
+    type_in(page, "12")
+    page.reload()
+    page.wait_for_function("() => history.state.isRetry === false && loads > 2")
+    is_at(page, 3, answered=2)
+    assert page.evaluate("loads") == 3
 
 
 def test_one_raters_files_count_once_and_a_new_raters_count_too(page, tmp_path):
@@ -163,7 +186,7 @@ def test_one_raters_files_count_once_and_a_new_raters_count_too(page, tmp_path):
     open_page(page, tmp_path, "pick")
     type_in(page, "aa")
     half = saved(page, tmp_path / "half.jsonl")
-    page.reload()
+    reload(page)
     page.click("#previous")
     type_in(page, "ttt")
     whole = saved(page, tmp_path / "whole.jsonl")
@@ -184,7 +207,7 @@ def test_answers_that_the_first_releases_page_kept_are_still_there(page, tmp_pat
     page.evaluate("dispatchEvent(new Event('pageshow'))")
     is_at(page, 2, answered=2)
     type_in(page, "3")
-    page.reload()
+    reload(page)
     assert ratings(saved(page, tmp_path / "saved.jsonl")) == [4, 3, 2]
 
 

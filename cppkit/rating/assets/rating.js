@@ -30,8 +30,15 @@ function remembered(use) {
   }
 }
 
-// While a local file is loading, its storage can read as empty. So it is read afterwards, and the
-// tab's history keeps a second copy for reloads.
+// Now and then, Chromium cuts a reloaded local file off from its storage, which then reads as empty
+// and keeps nothing. One more reload mends that, and the tab's history keeps a second copy.
+function reconnect() {
+  const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
+  const isRetry = isReload && !history.state?.isRetry && remembered(() => localStorage.length) === 0;
+  history.replaceState({ ...history.state, isRetry }, "");
+  if (isRetry) setTimeout(() => location.reload());
+}
+
 function catchUp() {
   const stored = (key) => remembered(() => JSON.parse(localStorage.getItem(key)));
   const values = stored(FIRST_STORE);
@@ -163,5 +170,6 @@ addEventListener("storage", () => isOvertaken() || showProgress());
 addEventListener("pageshow", () => {
   catchUp();
   show(firstOpen());
+  reconnect();
 });
 show(current);
