@@ -31,7 +31,7 @@ function remembered(use) {
 }
 
 // Now and then, Chromium cuts a reloaded local file off from its storage, which then reads as empty
-// and keeps nothing. One more reload mends that, and the tab's history keeps a second copy.
+// and keeps nothing. So one more reload is tried, and the tab's history keeps a second copy.
 function reconnect() {
   const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
   const isRetry = isReload && !history.state?.isRetry && remembered(() => localStorage.length) === 0;

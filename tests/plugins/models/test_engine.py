@@ -103,11 +103,23 @@ def test_each_family_stays_close_to_float32(kind, tmp_path):
 
 
 def test_an_outlier_channel_does_not_drown_the_others(tmp_path, monkeypatch):
+    model = random_model()
+    model.model.norm.weight[7] = 60
+    model.lm_head.weight[:, 7] = 0  # so the whole result comes from the small channels
+    for name in ("rotated", "plain"):
+        model.save_pretrained(tmp_path / name)
+    rotated = worst_error(tmp_path / "rotated")
+    monkeypatch.setattr(graph, "BLOCK", 1)
+    monkeypatch.setattr(graph, "BLOCKS", 1)
+    assert rotated < worst_error(tmp_path / "plain") / 2
+
+
+def test_an_outlier_is_spread_beyond_its_block(tmp_path, monkeypatch):
     model = random_model(hidden_size=1024, head_dim=16, num_hidden_layers=1)
     [layer] = model.model.layers
     layer.self_attn.o_proj.weight[:] = layer.mlp.down_proj.weight[:] = 0  # the head alone counts
     model.model.norm.weight[7] = 1000
-    model.lm_head.weight[:, 7] = 0  # so the whole result comes from the small channels
+    model.lm_head.weight[:, 7] = 0
     for name in ("rotated", "within blocks"):
         model.save_pretrained(tmp_path / name)
     rotated = worst_error(tmp_path / "rotated")
