@@ -52,6 +52,20 @@ MOVED = {
     **{f"{VLM}.{m}": f"{VLM}.{new.format(m)}" for new, old in IN_VLM.items() for m in old.split()},
 }
 
+RENAMED = {  # by released path: the released name, and today's
+    "cppkit_plugins.llm_annotator.footage": {"Footage": "SampledVideo"},
+    "cppkit_plugins.llm_labels.footage": {"footage": "media_parts"},
+    "cppkit_plugins.table.rows": {"Row": "TableRow"},
+    "cppkit_plugins.vlm.checkpoints": {"Position": "TrainerState"},
+    "cppkit_plugins.vlm.parallel": {
+        "whole": "unsharded",
+        "gathered": "full_tensor",
+        "placed_like": "sharded_like",
+    },
+    "cppkit_plugins.vlm.samples": {"Tokenizing": "Preprocessor"},
+    "cppkit_plugins.vlm.trainable": {"optimizer": "make_optimizer"},
+}
+
 
 class Redirect(MetaPathFinder, Loader):
     def find_spec(self, fullname: str, path: Any, target: Any = None) -> ModuleSpec | None:
@@ -62,4 +76,6 @@ class Redirect(MetaPathFinder, Loader):
 
     def exec_module(self, module: ModuleType) -> None:
         assert module.__spec__
-        sys.modules[module.__name__] = import_module(module.__spec__.loader_state)
+        moved = sys.modules[module.__name__] = import_module(module.__spec__.loader_state)
+        for old, new in RENAMED.get(module.__name__, {}).items():
+            setattr(moved, old, getattr(moved, new))

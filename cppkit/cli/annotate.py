@@ -20,12 +20,6 @@ def command(
         ),
     ] = None,
     annotator: Spec = "narration",
-    procedures: Annotated[
-        Path | None,
-        typer.Option(
-            help="Written procedures, whose steps are timed in the videos that follow them."
-        ),
-    ] = None,
     task: Annotated[
         str, typer.Option(help="The task of every video that has none in the table.")
     ] = "",
@@ -34,6 +28,12 @@ def command(
     ] = None,
     max_cost: Annotated[
         float | None, typer.Option(min=0, help="Stop once this many dollars are spent.")
+    ] = None,
+    procedures: Annotated[
+        Path | None,
+        typer.Option(
+            help="Written procedures, whose steps are timed in the videos that follow them."
+        ),
     ] = None,
 ) -> None:
     """Propose the task and timed steps of raw videos, as a table to correct.

@@ -14,23 +14,23 @@ SHOWN_SOURCES = 5
 
 
 def command(
-    task: Annotated[str, typer.Option(help='What is being done, as in "make French toast".')],
     media: Annotated[
         Path | None, typer.Argument(metavar="[MEDIA]", help="A photo or a video.")
     ] = None,
+    task: Annotated[str, typer.Option(help='What is being done, as in "make French toast".')] = ...,  # type: ignore[assignment]
     keywords: Annotated[
         list[str] | None,
         typer.Option("-k", "--keyword", help='A wish, such as "no dairy". Repeat it.'),
     ] = None,
-    done: Annotated[
-        list[str] | None, typer.Option(metavar="STEP", help="A step that is done. Repeat it.")
-    ] = None,
-    procedures: Procedures = None,
     at: Annotated[
         str | None, typer.Option(metavar="SECONDS", help="The moment in a video: 83.5 or 1:23.5.")
     ] = None,
     planner: PlannerSpec = DEFAULT_PLANNER,
     as_json: AsJson = False,
+    done: Annotated[
+        list[str] | None, typer.Option(metavar="STEP", help="A step that is done. Repeat it.")
+    ] = None,
+    procedures: Procedures = None,
 ) -> None:
     """Write the remaining steps from a photo, a moment of a video, or the steps that are done."""
     plan = cppkit.plan(
