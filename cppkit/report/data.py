@@ -64,7 +64,7 @@ def _added_words(examples: Sequence[Example]) -> dict[str, dict[str, int]]:
 @lru_cache(maxsize=2**12)
 def _terms(step: str) -> list[tuple[str, str]]:
     pairs = zip(words(step), stems(step), strict=True)
-    return [(w, stem) for w, stem in pairs if len(w) > 1 and w.isalpha() and w not in STOP_WORDS]
+    return [(w, stem) for w, stem in pairs if len(w) > 1 and w[0].isalpha() and w not in STOP_WORDS]
 
 
 def _most_common(counts: Counter[str], limit: int) -> dict[str, int]:

@@ -44,7 +44,7 @@ def doubts(wish: Wish, plan: Plan) -> Iterator[str]:
 
 def is_english(steps: Sequence[str]) -> bool:
     said = words(" ".join(steps))
-    foreign = sum(word in _FOREIGN or (word.isalpha() and not word.isascii()) for word in said)
+    foreign = sum(word in _FOREIGN or (word[0].isalpha() and not word.isascii()) for word in said)
     return foreign <= max(1, sum(word in STOP_WORDS for word in said))
 
 

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from cppkit.text.keywords import VOWEL_SIGNS
 from cppkit.wishes.knowledge import Key, key, spellings
 
-WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
+WORD = re.compile(rf"(?:[^\W_]|[\u0300-\u036f{VOWEL_SIGNS}])+")
 Span = tuple[int, int]
 
 

@@ -95,6 +95,12 @@ def test_a_card_shows_its_frame_keywords_and_matches_at_any_width(page, run, tmp
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
+def test_a_hindi_keyword_is_marked_and_a_word_with_other_vowels_is_not(page, tmp_path):
+    found = planner([1], steps=["दाल और प्याज़ को दिल के आकार में रखें"])
+    show(page, results({"mine": found}, [example(0, keywords=["दाल", "प्याज"])]), tmp_path)
+    assert page.locator(".step mark").all_text_contents() == ["दाल", "प्याज़"]
+
+
 def test_text_stays_text(page, tmp_path):
     texts = {"task": HOSTILE, "keywords": [HOSTILE, "__proto__"], "generic": [HOSTILE, "<!--"]}
     found = planner([1] * 4, HOSTILE, steps=[HOSTILE, "constructor"], probes={"frame": rows([0])})

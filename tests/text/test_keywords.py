@@ -23,6 +23,10 @@ from cppkit.text import mentions, plan_prompt, render
         ("마늘을 다진다", "마늘", True),
         ("팔을 든다", "파", False),
         ("ใส่น้ำผึ้งลงไป", "น้ำผึ้ง", True),
+        ("दाल धो लें।", "दाल", True),
+        ("दिल के आकार में काटें", "दाल", False),
+        ("प्याज़ काटें", "प्याज", True),
+        ("பால் சேர்க்கவும்", "பல்", False),
     ],
 )
 def test_a_mention_allows_inflections_but_not_parts_of_words(text, keyword, expected):

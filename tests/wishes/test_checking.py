@@ -158,3 +158,13 @@ def test_checking_again_changes_nothing_and_other_warnings_stay():
     assert checked(plan, ["no dairy"]) == plan
     mended = checked(plan.model_copy(update={"steps": ["Add water"]}), ["no dairy"])
     assert (mended.missing_keywords, mended.warnings) == ([], ["Mind the hot pan."])
+
+
+def test_steps_in_hindi_cannot_be_checked_for_dairy():
+    [warning] = check("no dairy", "दूध में चीनी मिलाएँ").warnings
+    assert "do not read as English" in warning
+
+
+@pytest.mark.parametrize(("step", "missing"), [("दाल धो लें", ["no दाल"]), ("दिल बनाएँ", [])])
+def test_a_hindi_name_is_found_with_its_own_vowels_only(step, missing):
+    assert check("no दाल", step).missing_keywords == missing

@@ -22,7 +22,9 @@ function chosenPlanners() {
   return planner ? [planner] : data.planners;
 }
 
-const plain = (text) => text.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "");
+// Every mark but the vowel signs of Indian scripts, which tell words apart.
+const ACCENTS = /(?!(?=\p{Alphabetic})[\u0900-\u0dff])\p{M}/gu;
+const plain = (text) => text.toLowerCase().normalize("NFKD").replace(ACCENTS, "");
 const searchable = (text) => plain(text).replace(/\s+/g, " ").replaceAll("’", "'");
 let searchableTexts;
 
