@@ -1,7 +1,7 @@
 """Keeping wishes without a model, wherever a plain substitution reads right."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from cppkit.records.plans import Plan
 from cppkit.text import STOP_WORDS, mentions, words
@@ -31,6 +31,7 @@ def adapted(plan: Plan, wishes: Sequence[Wish], task: str, supplies: Sequence[st
     if not is_english(plan.steps):
         return plan
     steps = [new for step in plan.steps if (new := _without_echo(step, wishes))]
+    wishes = [_as_swap(wish, [*plan.earlier, *steps], supplies) for wish in wishes]
     procedure = "\n".join([task, *supplies, *plan.earlier, *steps])
     named = with_supplies_named(
         plan.model_copy(update={"steps": steps}), wishes, supplies, procedure
@@ -99,6 +100,8 @@ class _Editor:
         if mention.verb or mention.role == "action":
             return self._done_otherwise(step, mention, others[0]) if others else None
         others = [*self._said_before(mention), *others]
+        if NOTHING in others and is_used(others[0].removeprefix("a "), [step]):
+            others.insert(0, NOTHING)  # no zucchini for the mushrooms beside the courgettes
         if re.search(r"[^e]ed$", mention.text):  # "a sugared rim" has no noun to replace
             return None
         span = (editing.whole_tool if mention.tool else editing.whole_name)(step, *mention[:2])
@@ -168,6 +171,38 @@ class _Editor:
         given = note in step or any(note in new for _, new in self.made)
         self.made.append((mention, other))
         return plain if given else other
+
+
+def _as_swap(wish: Wish, steps: Sequence[str], supplies: Sequence[str]) -> Wish:
+    """Oat milk is meant instead of the milk, and a hair dryer instead of the heat gun.
+
+    Tofu may be meant beside the chicken, so it replaces nothing.
+    """
+    if wish.unwanted or len(wish.wanted) != 1 or is_used(wish.wanted[0], steps):
+        return wish
+    known, [wanted] = knowledge(), wish.wanted
+    plain = words(wanted)[-1]
+
+    def is_among(others: Iterable[str]) -> bool:
+        return key(wanted) in (key(other.removeprefix("a ")) for other in others)
+
+    def has(lines: Sequence[str], thing: str) -> bool:
+        return any(key(m.text) == key(thing) for line in lines for m in find(thing, line))
+
+    olds = []
+    if key(wish.text) != key(wanted):  # "bowl" alone does not ask to do without the blender
+        tools = [
+            name for name, each in known.groups.items() if each.tool and is_among(each.instead)
+        ]
+        olds += [name for name in tools if has(steps, name)]
+    if key(plain) not in map(key, known.words.vague):
+        # Where a step has the plain name, `_narrowed` sees to it.
+        olds += (
+            [plain] if plain != wanted and has(supplies, plain) and not has(steps, plain) else []
+        )
+    elif is_among(each.text for each in known.substitutes.get(key(plain), [])):
+        olds += [plain] if has([*steps, *supplies], plain) else []
+    return wish.model_copy(update={"unwanted": tuple(olds[:1])})
 
 
 def _is_action(mention: Mention) -> bool:

@@ -38,7 +38,8 @@ def whole_name(text: str, start: int, end: int) -> tuple[int, int]:
             break
         start = word.start()
     while (word := re.match(r" (\w+)\b(?!-)", text[end:])) and (
-        key(word[1]) in known.parts or _are_alike(text[start:end], text[start : end + word.end()])
+        key(word[1]) in known.parts
+        or any(_are_alike(text[start:end], x) for x in (word[1], text[start : end + word.end()]))
     ):
         end += word.end()
     if (word := re.search(r"\b(\w+) $", text[:start])) and _are_alike(
@@ -78,7 +79,8 @@ def replace_noun(text: str, start: int, end: int, new: str, single: bool = False
         if many or not (one or single or describes):
             new = _plural(new)
         elif not (one or describes):
-            lead += "a "
+            sort = re.search(r"\b(?:the|an?|your) (\w+) $", lead, re.I)  # "an open paper clip"
+            lead += "" if sort and sort[1].casefold() not in STOP_WORDS else "a "
         elif single and not many:
             lead = re.sub(r"\b(?:the|your) $", "a ", lead)
     elif not new.casefold().endswith(old.rpartition(" ")[2]):
@@ -127,7 +129,7 @@ def remove_from_list(text: str, start: int, end: int) -> str | None:
             rest if "," in text[opens : before.start()] else re.sub(r"^,(?= (?:and|or) )", "", rest)
         )
     if before and (
-        after or re.match(rf" {_PLACE}\b|\W*$|[.,;)]| (?:and|then|with|together)\b", rest)
+        after or re.match(rf" {_PLACE}\b|\W*$|[.,;)]| (?:and|then|when|with|together)\b", rest)
     ):
         head = text[opens : before.start()]
         if not after and before[0] != ", " and " and " not in head:

@@ -7,34 +7,27 @@ from typing import Literal
 
 from cppkit.records.base import Record
 from cppkit.text import STOP_WORDS, words
+from cppkit.wishes.idioms import plainly
 from cppkit.wishes.knowledge import Knowledge, key, knowledge
 from cppkit.wishes.spans import WORD, PhraseSet
 
-# Turns of phrase, each with a plainer one that the patterns below can read.
-_IDIOMS = {
-    r"\balerg": "allerg",
-    r"\banaphyla\w+ to\b": "allergic to",
-    r"\b(?:anything|everything|all) but\b|\bw/out\b|(?:^|\b(?:stay\w*|am|gone) )off\b": "no",
-    r"\b(?:do ?n[o']?t|does ?n[o']?t|ca ?n[o']?t|never) drink(?= *(?:$|[.,;!]))": "no alcohol",
-    r"\bonly hand tools\b|\bhand tools only\b": "no power tools",
-    r"\b(?:a no.?go|a no.no|off the table|not allowed)\b|(?<=: )no$": "forbidden",
-    r"\b(?:keeps?|eats?) (kosher|halal|vegan|vegetarian)$": r"\1",
-    r"\bmilk products?\b": "dairy",
-    r"\bincl(?:\.|uding\b)": ",",
-    r"\b(is|am|are|i'?m) (?:a )?veggie$": r"\1 vegetarian",
-    r"\b(?:make it|extra|more) spicy$|\b(?:make it )?spicier$": "chili",
-}
 _SPEAKER = (
     r"(?:(?:i|we|he|she|they)(?:'?m|'re|'s|'ve| am| is| are)? "
     r"|(?:(?:my|our|a|the|one) )?\w+ (?:is|are|has|have|wants?|likes?) )?"
 )
 _NOT = (
-    r"(?:do ?n[o']?t|does ?n[o']?t|ca ?n[o']?t|can ?not|wo ?n'?t|have ?n[o']?t|must ?n[o']?t|never)"
+    r"(?:(?:do|does|did|ca|could|would|should|have|has|must) ?n[o']?t|can ?not|(?:wo|ai) ?n'?t"
+    r"|never)"
 )
-_HAVE = r"(?:have|own|eat|use|like|want|add|drink|do|got|take|tolerate|stand|find|need|include|put)"
+# Not just any verb: "don't burn the garlic" is no wish to do without it.
+_HAVE = (
+    r"(?:have|own|eat|use|like|want|add|drink|do|got|get|buy|keep|take|tolerate|digest|stand|touch"
+    r"|enjoy|find|need|include|put|care for|go near|turn on|know how to|(?:cook|bake|work) with)"
+)
 _AVOID = re.compile(
-    rf"\b(?:{_NOT} (?:want to )?(?:{_HAVE}\b)?|(?:allerg\w+|intoleran\w+|sensitiv\w+)(?: to\b|:)"
-    r"|free (?:of|from)\b|(?:ran |run |all |'m |'re |am |are |^)out of\b|leave (?:out|off)\b"
+    rf"\b(?:{_NOT} (?:(?:want|like) to )?(?:{_HAVE}\b)?"
+    r"|(?:allerg\w+|intoleran\w+|sensitiv\w+)(?: to\b|:)|free (?:of|from)\b"
+    r"|(?:ran |run |all |'m |'re |am |are |was |were |^)out of\b|leave (?:out|off)\b"
     r"|(?:no|not|without|w/o|sans|sin|ohne|avoid\w*|skip|omit|exclude|hold the|hates?|dislikes?"
     r"|lacks?|missing|minus|zero|nothing|neither|except|lost|forgot(?: to \w+)?|broke(?= my| the)"
     r"|ditch|rid of|cut(?:ting)? out|(?:^remove|^drop|^lose|^take out)(?= the| all| any)|epi-?pen"
@@ -46,13 +39,19 @@ _AVOID_AFTER = re.compile(
     r"|died|dead|busted|kaput|missing|ban)$|(?:has|have|is|are) gone\b|(?:could|can|will) kill"
     r"|(?:is|are|=) (?:a problem|bad|dangerous|off.limits|out|forbidden|banned|gross|disgusting)\b"
     r"|(?:makes?|gives?) (?:me|him|her|us|them)\b|upsets?\b"
-    rf"|{_NOT} work)"
+    r"|(?:is|are) not (?:my thing|an option)|tastes? (?:like soap|soapy|bad|awful|horrible)"
+    rf"|{_NOT} (?:work(?! with)|heat up$|agree with))"
 )
 _FREE = re.compile(r"(?P<things>.+?)[ -]?free\b(?![ -]range)(?P<rest>.*)")
+# What may stand before a diet, in any sentence about it: "this needs to be", "trying to go".
+_UP_TO_DIET = re.compile(
+    r".*\b(?:be|is|are|am|it|this|them|go|goes|going|gone|eats?|eating|needs?|for)(?: an?)? "
+)
 _SWAPS = [
     re.compile(r"(?P<new>.+?),? (?:instead of|in place of|rather than) (?P<old>.+)"),
+    re.compile(r"use (?P<new>[\w -]+?),? (?:and )?not (?!too\b)(?P<old>.+)"),
     re.compile(r"instead of (?P<old>.+?)(?:,| use) (?P<new>.+)"),
-    re.compile(r"(?:replace|swap|substitute|switch) (?P<old>.+?) (?:with|by) (?P<new>.+)"),
+    re.compile(r"(?:replace|swap|substitute|sub|switch) (?P<old>.+?) (?:with|by) (?P<new>.+)"),
     re.compile(r"(?:swap|switch|change) (?P<old>.+?) (?:for|to) (?P<new>.+)"),
     re.compile(r"(?:substitute|sub|use) (?P<new>.+?) for (?P<old>(?!the \w+ing).+)"),
 ]
@@ -65,7 +64,7 @@ _LEAD = re.compile(
 _TAIL = re.compile(
     r"(?:[ -](?:please|thanks|only|instead|at all|at home|here|today|left|available|allowed|needed"
     r"|diet|version|option|recipe|meal|friendly|products?|foods?|disease|ingredients?|on hand"
-    r"|on top|in it|of any kind|to use up|guests?|too))+$"
+    r"|on top|in it|of any kind|to use up|guests?|coming|too))+$"
 )
 _LIST = re.compile(r"\s*(?:,|/|&|\+|\b(?:and|or|nor|(?<=\w )no)\b)\s*")
 _CLAUSES = re.compile(
@@ -133,12 +132,9 @@ def is_about_health(keyword: str) -> bool:
 
 @lru_cache(maxsize=2**14)
 def _read(keyword: str, known: Knowledge) -> Wish:
-    text = re.sub(r"[\u2010-\u2015_]", "-", keyword.casefold().replace("\u2019", "'"))
-    for idiom, plain in _IDIOMS.items():
-        text = re.sub(idiom, plain, text)
     wanted: list[str] = []
     unwanted: list[str] = []
-    for clause in _CLAUSES.split(" ".join(text.split())):
+    for clause in _CLAUSES.split(plainly(keyword)):
         new, old = _clause(clause.strip(" ,:?\"'"), known)
         cookers = [known.named.get(key(thing)) for thing in new]
         if new and _ONLY.search(clause) and set(cookers) <= set(_COOKERS):
@@ -183,14 +179,16 @@ def _clause(text: str, known: Knowledge) -> tuple[list[str], list[str]]:
     if free := _FREE.match(text):
         new, old = _clause(free["rest"].strip(" ,"), known)
         new = [thing for thing in new if key(thing) in known.holders]
-        return new, _refused(free["things"], known, allergy=True) + old
+        lead, names = _split_at_diet(free["things"])
+        return new, _clause(lead, known)[1] + _refused(names, known, allergy=True) + old
     bare = re.sub(r"^non[ -]?|-?less$", "", _bare(text))
     if bare != _bare(text) and (key(bare) in known.named or key(bare) in known.holders):
         return [], [bare]
     if (about := _SUBJECT.match(text)) and known.lists(about[1]):  # "the drill is on loan"
         return [], []
     things = _things(text, known)
-    diets = [thing for thing in things if _is_diet(thing, known)]
+    named = [*things, _bare(_split_at_diet(text)[1])]
+    diets = [thing for thing in named if _is_diet(thing, known)]
     if diets or _REMARK.search(_LEAD.sub("", text, 1)) or _ABOUT_ONESELF.match(text):
         return [], diets or [word for word in text.split() if _is_diet(word, known)]
     # What reads as a sentence is never taken for a thing to add: it may be about an allergy.
@@ -198,6 +196,11 @@ def _clause(text: str, known: Knowledge) -> tuple[list[str], list[str]]:
     remark |= any(word in _OF_A_SENTENCE for thing in things for word in words(thing))
     listed = [t for t in things if key(t) in known.holders or key(t) in known.named]
     return listed if remark or any(len(t.split()) > _MOST_WORDS for t in things) else things, []
+
+
+def _split_at_diet(text: str) -> tuple[str, str]:
+    lead = _UP_TO_DIET.match(text)
+    return (lead[0].strip(), text[lead.end() :]) if lead else ("", text)
 
 
 def _things(text: str, known: Knowledge) -> list[str]:

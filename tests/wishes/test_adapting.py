@@ -17,6 +17,21 @@ def adapt(keywords, *steps, supplies=(), earlier=()):
     [
         ("no dairy", "Warm the whole milk.", "Warm the oat milk."),
         ("no dairy", "Butter the tin.", "Oil the tin."),
+        ("use oat milk", "Warm the whole milk.", "Warm the oat milk."),
+        ("peanut butter", "Melt the butter.", "Melt the butter."),
+        ("use tofu", "Fry the chicken.", "Fry the chicken."),
+        ("can I use a hair dryer to warm it", "Use a heat gun.", "Use a hair dryer."),
+        ("bowl", "Put it in a blender.", "Put it in a blender."),
+        ("use a spoon instead of the spudger", "Use a metal spudger.", "Use a spoon."),
+        ("no spudger", "Pry with the blue spudger.", "Pry with an old bank card."),
+        ("no paper clip", "Push an open paper clip in.", "Push an open piece of stiff wire in."),
+        ("no mushrooms", "Add leeks, courgettes and mushrooms.", "Add leeks and courgettes."),
+        ("no pork", "Fry the bacon lardons.", "Fry the turkey bacon."),
+        ("no dairy", "Add butter or margarine when needed.", "Add vegan butter when needed."),
+        ("vegan", "Use an ice cream scoop.", "Use an ice cream scoop."),
+        ("shellfish allergy", "Dice the seafood.", "Dice the white fish."),
+        ("no seafood", "Dice the seafood.", "Dice the tofu."),
+        ("no flathead screwdriver", "Use a flat head screwdriver.", "Use a table knife."),
         ("no dairy; almond milk", "Add milk.", "Add almond milk."),
         ("no dairy; no nuts; almond milk", "Add milk.", "Add oat milk."),
         ("no dairy; no soy", "Add yogurt.", "Add coconut yogurt."),
@@ -196,3 +211,8 @@ def test_any_text_gives_a_plan_with_steps(keyword, step, supply):
     plan = checked(adapt(keywords, step, supplies=[supply]), [keyword])
     assert plan.steps
     assert checked(plan, [keyword]) == plan
+
+
+def test_a_wanted_sort_replaces_what_only_the_supplies_name():
+    plan = adapt("use almond flour", "Mix all the ingredients.", supplies=["25 g flour", "1 egg"])
+    assert plan.steps == ["Mix all the ingredients. Use almond flour instead of the flour."]
