@@ -127,6 +127,20 @@ def test_progress_counts_the_seconds_heard(network, talk):
     assert (sum(counted), counted[-1] < -2) == (pytest.approx(0, abs=1), True)
 
 
+@pytest.mark.parametrize(
+    ("device", "cpu", "expected"),
+    [
+        ("cpu", {"architecture": "x86_64", "avx512_vnni": False}, "float32"),
+        ("cpu", {"architecture": "x86_64", "avx512_vnni": True}, "auto"),
+        ("cpu", {"architecture": "arm64"}, "auto"),
+        ("cuda", {"architecture": "x86_64"}, "auto"),
+    ],
+)
+def test_only_x86_without_vnni_computes_in_float32(device, cpu, expected, monkeypatch):
+    monkeypatch.setattr("torch.cpu.get_capabilities", lambda: cpu)
+    assert loading.compute_type(device) == expected
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("voice", "said", "word"),

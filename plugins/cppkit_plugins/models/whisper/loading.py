@@ -20,13 +20,24 @@ def load(model: str | Path, device: str) -> Any:
         if not folder.is_dir():
             with replacing_folder(folder) as new:
                 _convert(model, new)
+    precision = compute_type(device)
     try:
-        return WhisperModel(str(folder), device, compute_type="auto", cpu_threads=cores())
+        return WhisperModel(str(folder), device, compute_type=precision, cpu_threads=cores())
     except (RuntimeError, ValueError) as error:
         raise InputError(
             f"Cannot load {model} on the device '{device}': {error}",
             f"Set device to cpu. If that fails too, delete {folder}.",
         ) from error
+
+
+def compute_type(device: str) -> str:
+    """x86 without VNNI mishears more in 8 bits, and gains little time by them."""
+    import torch
+
+    cpu = torch.cpu.get_capabilities()
+    has_vnni = cpu.get("avx512_vnni") or cpu.get("avx_vnni")
+    is_older = device == "cpu" and cpu.get("architecture") == "x86_64" and not has_vnni
+    return "float32" if is_older else "auto"
 
 
 def _convert(model: str | Path, folder: Path) -> None:
