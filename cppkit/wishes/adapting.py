@@ -124,7 +124,7 @@ class _Editor:
         return [
             new
             for old, new in [*self.made_earlier, *self.made]
-            if key(mention.text) in map(key, old.groups) and key("mince")[0] in key(new)
+            if key(mention.text) in map(key, old.groups) and {"mince", "ground"} & set(words(new))
         ]
 
     def _done_otherwise(self, step: str, mention: Mention, other: str) -> str:
@@ -176,7 +176,7 @@ class _Editor:
 def _as_swap(wish: Wish, steps: Sequence[str], supplies: Sequence[str]) -> Wish:
     """Oat milk is meant instead of the milk, and a hair dryer instead of the heat gun.
 
-    Tofu may be meant beside the chicken, so it replaces nothing.
+    "Use tofu" replaces the chicken. A bare "tofu" may be meant beside it, and so replaces nothing.
     """
     if wish.unwanted or len(wish.wanted) != 1 or is_used(wish.wanted[0], steps):
         return wish
@@ -195,6 +195,11 @@ def _as_swap(wish: Wish, steps: Sequence[str], supplies: Sequence[str]) -> Wish:
             name for name, each in known.groups.items() if each.tool and is_among(each.instead)
         ]
         olds += [name for name in tools if has(steps, name)]
+    if is_among(known.words.mains) and re.search(r"\buse\b", wish.text, re.I):
+        meats = [m for step in steps for m in find("meat", step) if m.role == "kind" and not m.verb]
+        # Stock, lard and bacon have substitutes of their own, and are not the dish's main thing.
+        names = [m.text for m in meats if key(m.text) not in known.substitutes]
+        olds += [name for name in names if not find(name, wanted)]  # turkey is meat too
     if key(plain) not in map(key, known.words.vague):
         # Where a step has the plain name, `_narrowed` sees to it.
         olds += (

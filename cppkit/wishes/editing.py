@@ -34,7 +34,10 @@ def whole_name(text: str, start: int, end: int) -> tuple[int, int]:
     """From "chicken" to "boneless chicken thighs"."""
     known = knowledge()
     while (word := re.search(r"\b(\w+)[ -]$", text[:start])) and word.start():
-        if word[1].casefold() not in known.words.grades:
+        is_verb = word[1] in known.words.verbs and text[: word.start()].endswith(
+            (" and ", " then ")
+        )
+        if is_verb or word[1].casefold() not in known.words.grades:  # "and brown the pork"
             break
         start = word.start()
     while (word := re.match(r" (\w+)\b(?!-)", text[end:])) and (
@@ -57,9 +60,9 @@ def whole_tool(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def _are_alike(name: str, longer: str) -> bool:
-    """Whether "peat moss" is the peat, which it is if the same things replace both."""
+    """Whether "peat moss" is the peat, which it is if what replaces it replaces the peat."""
     own, other = (knowledge().substitutes.get(key(each)) for each in (name, longer))
-    return own is not None and own == other
+    return bool(own and other and all(each in own for each in other))
 
 
 def replace_noun(text: str, start: int, end: int, new: str, single: bool = False) -> str:
@@ -79,8 +82,9 @@ def replace_noun(text: str, start: int, end: int, new: str, single: bool = False
         if many or not (one or single or describes):
             new = _plural(new)
         elif not (one or describes):
-            sort = re.search(r"\b(?:the|an?|your) (\w+) $", lead, re.I)  # "an open paper clip"
-            lead += "" if sort and sort[1].casefold() not in STOP_WORDS else "a "
+            # "An open paper clip" has its article.
+            sort = re.search(r"\b(?:the|an?|your)((?: [\w'-]+){1,2}) $", lead, re.I)
+            lead += "" if sort and STOP_WORDS.isdisjoint(words(sort[1])) else "a "
         elif single and not many:
             lead = re.sub(r"\b(?:the|your) $", "a ", lead)
     elif not new.casefold().endswith(old.rpartition(" ")[2]):

@@ -82,6 +82,7 @@ class Words(Record):
     parts: Phrases = []
     verbs: Phrases = []
     general: Phrases = []
+    mains: Phrases = []
     vague: Phrases = []
     synonyms: list[Phrases] = []
 

@@ -55,6 +55,7 @@ _SWAPS = [
     re.compile(r"(?:swap|switch|change) (?P<old>.+?) (?:for|to) (?P<new>.+)"),
     re.compile(r"(?:substitute|sub|use) (?P<new>.+?) for (?P<old>(?!the \w+ing).+)"),
 ]
+_WAY = re.compile(r"(?P<lead>.*)\b(?:it|them|this) (?:over|with|in|on) ")  # "serve it over rice"
 _LEAD = re.compile(
     rf"{_SPEAKER}(?:(?:please|only|just|have|has|got|want|would like|like|love|prefer|to|use|using"
     r"|up|add|adding|include|with|in|on|make it|make them|keep it|it|must be|should be|be"
@@ -161,7 +162,10 @@ def _clause(text: str, known: Knowledge) -> tuple[list[str], list[str]]:
         return [], []
     for pattern in _SWAPS:
         if swap := pattern.fullmatch(text):
-            return _things(swap["new"], known), _refused(swap["old"], known)
+            way = _WAY.match(swap["new"])
+            lead = _clause(way["lead"], known)[1] if way else []
+            wanted = _things(swap["new"][way.end() if way else 0 :], known)
+            return wanted, _refused(swap["old"], known) + lead
     after = _AVOID_AFTER.match(text)
     before = _AVOID.search(text)
     if before and not (after and not after["allergy"]):
