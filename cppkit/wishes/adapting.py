@@ -1,10 +1,10 @@
 """Keeping wishes without a model, wherever a plain substitution reads right."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from cppkit.records.plans import Plan
-from cppkit.text import STOP_WORDS, mentions, words
+from cppkit.text import mentions, words
 from cppkit.wishes import editing
 from cppkit.wishes.checking import breaches, echoes, is_used, mendable
 from cppkit.wishes.doubts import is_english
@@ -14,6 +14,7 @@ from cppkit.wishes.reading import Wish
 from cppkit.wishes.spans import Span
 from cppkit.wishes.substitutes import NOTHING, substitutes
 from cppkit.wishes.supplies import with_supplies_named
+from cppkit.wishes.wanted import narrowed, with_implied_swaps
 
 _GETTING_READY = re.compile(
     r"(?<!\ba )(?<!\bthe )"  # not "a warm iron"
@@ -31,7 +32,7 @@ def adapted(plan: Plan, wishes: Sequence[Wish], task: str, supplies: Sequence[st
     if not is_english(plan.steps):
         return plan
     steps = [new for step in plan.steps if (new := _without_echo(step, wishes))]
-    wishes = [_as_swap(wish, [*plan.earlier, *steps], supplies) for wish in wishes]
+    wishes = with_implied_swaps(wishes, [*plan.earlier, *steps], supplies)
     procedure = "\n".join([task, *supplies, *plan.earlier, *steps])
     named = with_supplies_named(
         plan.model_copy(update={"steps": steps}), wishes, supplies, procedure
@@ -41,9 +42,9 @@ def adapted(plan: Plan, wishes: Sequence[Wish], task: str, supplies: Sequence[st
     steps = _Editor(named, wishes, task, procedure, behind.made).all_edited()
     for thing in (thing for wish in wishes for thing in wish.wanted):
         if not is_used(thing, [*plan.earlier, *steps]):
-            narrowed = [_narrowed(step, thing) for step in steps]
-            if all(len(breaches(w, narrowed)) <= len(breaches(w, steps)) for w in wishes):
-                steps = narrowed
+            changed = [narrowed(step, thing) for step in steps]
+            if all(len(breaches(w, changed)) <= len(breaches(w, steps)) for w in wishes):
+                steps = changed
     return named.model_copy(update={"steps": steps or plan.steps})
 
 
@@ -173,43 +174,6 @@ class _Editor:
         return plain if given else other
 
 
-def _as_swap(wish: Wish, steps: Sequence[str], supplies: Sequence[str]) -> Wish:
-    """Oat milk is meant instead of the milk, and a hair dryer instead of the heat gun.
-
-    "Use tofu" replaces the chicken. A bare "tofu" may be meant beside it, and so replaces nothing.
-    """
-    if wish.unwanted or len(wish.wanted) != 1 or is_used(wish.wanted[0], steps):
-        return wish
-    known, [wanted] = knowledge(), wish.wanted
-    plain = words(wanted)[-1]
-
-    def is_among(others: Iterable[str]) -> bool:
-        return key(wanted) in (key(other.removeprefix("a ")) for other in others)
-
-    def has(lines: Sequence[str], thing: str) -> bool:
-        return any(key(m.text) == key(thing) for line in lines for m in find(thing, line))
-
-    olds = []
-    if key(wish.text) != key(wanted):  # "bowl" alone does not ask to do without the blender
-        tools = [
-            name for name, each in known.groups.items() if each.tool and is_among(each.instead)
-        ]
-        olds += [name for name in tools if has(steps, name)]
-    if is_among(known.words.mains) and re.search(r"\buse\b", wish.text, re.I):
-        meats = [m for step in steps for m in find("meat", step) if m.role == "kind" and not m.verb]
-        # Stock, lard and bacon have substitutes of their own, and are not the dish's main thing.
-        names = [m.text for m in meats if key(m.text) not in known.substitutes]
-        olds += [name for name in names if not find(name, wanted)]  # turkey is meat too
-    if key(plain) not in map(key, known.words.vague):
-        # Where a step has the plain name, `_narrowed` sees to it.
-        olds += (
-            [plain] if plain != wanted and has(supplies, plain) and not has(steps, plain) else []
-        )
-    elif is_among(each.text for each in known.substitutes.get(key(plain), [])):
-        olds += [plain] if has([*steps, *supplies], plain) else []
-    return wish.model_copy(update={"unwanted": tuple(olds[:1])})
-
-
 def _is_action(mention: Mention) -> bool:
     return mention.role == "action" or (mention.tool and mention.verb)
 
@@ -219,24 +183,4 @@ def _without_echo(step: str, wishes: Sequence[Wish]) -> str:
         if echoes(wish, step):
             rest = re.sub(rf",? {re.escape(wish.text)}", "", step, flags=re.I)
             step = rest if wish.kind == "remark" and step.lower().startswith("serve") else ""
-    return step
-
-
-def _narrowed(step: str, wanted: str) -> str:
-    """The step with "ciabatta" for its "bread", or "cherry tomatoes" for its "tomatoes"."""
-    known = knowledge()
-    general = [name for name in known.holders.get(key(wanted), []) if name in known.words.general]
-    general = [name for name in general if any(m.role == "kind" for m in find(name, wanted))]
-    general += [
-        last for last in words(wanted)[1:][-1:] if key(last) not in map(key, known.words.vague)
-    ]
-    for name in general:
-        for mention in reversed(find(name, step)):
-            lead, rest = words(step[: mention.start]), step[mention.end :]
-            bare = len(lead) == 1 or (lead and lead[-1] in (*STOP_WORDS, *known.words.modifiers))
-            ends = (
-                re.match(r"\W*$|[,.;]| (?:slices?|pieces?)\b", rest) or words(rest)[0] in STOP_WORDS
-            )
-            if key(mention.text) == key(name) and bare and ends and not mention.verb:
-                step = editing.replace_noun(step, mention.start, mention.end, wanted)
     return step

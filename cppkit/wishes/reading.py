@@ -163,9 +163,9 @@ def _clause(text: str, known: Knowledge) -> tuple[list[str], list[str]]:
     for pattern in _SWAPS:
         if swap := pattern.fullmatch(text):
             way = _WAY.match(swap["new"])
-            lead = _clause(way["lead"], known)[1] if way else []
+            others = _clause(way["lead"], known)[1] if way else []
             wanted = _things(swap["new"][way.end() if way else 0 :], known)
-            return wanted, _refused(swap["old"], known) + lead
+            return wanted, _refused(swap["old"], known) + others
     after = _AVOID_AFTER.match(text)
     before = _AVOID.search(text)
     if before and not (after and not after["allergy"]):

@@ -23,6 +23,7 @@ def adapt(keywords, *steps, supplies=(), earlier=()):
         ("use tofu", "Fry the chicken.", "Fry the tofu."),
         ("use chicken", "Fry the veal in lard.", "Fry the chicken in lard."),
         ("use turkey", "Brown the meat.", "Brown the meat."),
+        ("use tofu; no soy", "Fry the chicken.", "Fry the chicken."),
         ("use mushrooms", "Fry the chicken.", "Fry the chicken."),
         ("serve it over rice instead of noodles", "Add the egg noodles.", "Add the rice."),
         ("no pork", "Break up and brown ground pork.", "Break up and brown ground turkey."),
