@@ -45,7 +45,7 @@ _AVOID_AFTER = re.compile(
 _FREE = re.compile(r"(?P<things>.+?)[ -]?free\b(?![ -]range)(?P<rest>.*)")
 # What may stand before a diet, in any sentence about it: "this needs to be", "trying to go".
 _UP_TO_DIET = re.compile(
-    r".*\b(?:be|is|are|am|it|this|them|go|goes|going|gone|eats?|eating|needs?|for)(?: an?)? "
+    r"(.*\b(?:be|is|are|am|it|this|them|go|goes|going|gone|eats?|eating|needs?|for)(?: an?)?) "
 )
 _SWAPS = [
     re.compile(r"(?P<new>.+?),? (?:instead of|in place of|rather than) (?P<old>.+)"),
@@ -55,7 +55,7 @@ _SWAPS = [
     re.compile(r"(?:swap|switch|change) (?P<old>.+?) (?:for|to) (?P<new>.+)"),
     re.compile(r"(?:substitute|sub|use) (?P<new>.+?) for (?P<old>(?!the \w+ing).+)"),
 ]
-_WAY = re.compile(r"(?P<lead>.*)\b(?:it|them|this) (?:over|with|in|on) ")  # "serve it over rice"
+_WAY = re.compile(r"(.*)\b(?:it|them|this) (?:over|with|in|on) ")  # "serve it over rice"
 _LEAD = re.compile(
     rf"{_SPEAKER}(?:(?:please|only|just|have|has|got|want|would like|like|love|prefer|to|use|using"
     r"|up|add|adding|include|with|in|on|make it|make them|keep it|it|must be|should be|be"
@@ -162,10 +162,8 @@ def _clause(text: str, known: Knowledge) -> tuple[list[str], list[str]]:
         return [], []
     for pattern in _SWAPS:
         if swap := pattern.fullmatch(text):
-            way = _WAY.match(swap["new"])
-            others = _clause(way["lead"], known)[1] if way else []
-            wanted = _things(swap["new"][way.end() if way else 0 :], known)
-            return wanted, _refused(swap["old"], known) + others
+            lead, names = _split_lead(_WAY, swap["new"])
+            return _things(names, known), _refused(swap["old"], known) + _clause(lead, known)[1]
     after = _AVOID_AFTER.match(text)
     before = _AVOID.search(text)
     if before and not (after and not after["allergy"]):
@@ -183,7 +181,7 @@ def _clause(text: str, known: Knowledge) -> tuple[list[str], list[str]]:
     if free := _FREE.match(text):
         new, old = _clause(free["rest"].strip(" ,"), known)
         new = [thing for thing in new if key(thing) in known.holders]
-        lead, names = _split_at_diet(free["things"])
+        lead, names = _split_lead(_UP_TO_DIET, free["things"])
         return new, _clause(lead, known)[1] + _refused(names, known, allergy=True) + old
     bare = re.sub(r"^non[ -]?|-?less$", "", _bare(text))
     if bare != _bare(text) and (key(bare) in known.named or key(bare) in known.holders):
@@ -191,7 +189,7 @@ def _clause(text: str, known: Knowledge) -> tuple[list[str], list[str]]:
     if (about := _SUBJECT.match(text)) and known.lists(about[1]):  # "the drill is on loan"
         return [], []
     things = _things(text, known)
-    named = [*things, _bare(_split_at_diet(text)[1])]
+    named = [*things, _bare(_split_lead(_UP_TO_DIET, text)[1])]
     diets = [thing for thing in named if _is_diet(thing, known)]
     if diets or _REMARK.search(_LEAD.sub("", text, 1)) or _ABOUT_ONESELF.match(text):
         return [], diets or [word for word in text.split() if _is_diet(word, known)]
@@ -202,9 +200,10 @@ def _clause(text: str, known: Knowledge) -> tuple[list[str], list[str]]:
     return listed if remark or any(len(t.split()) > _MOST_WORDS for t in things) else things, []
 
 
-def _split_at_diet(text: str) -> tuple[str, str]:
-    lead = _UP_TO_DIET.match(text)
-    return (lead[0].strip(), text[lead.end() :]) if lead else ("", text)
+def _split_lead(pattern: re.Pattern[str], text: str) -> tuple[str, str]:
+    """The pattern's group, and what follows its match. The lead may name things to avoid too."""
+    lead = pattern.match(text)
+    return (lead[1].strip(), text[lead.end() :]) if lead else ("", text)
 
 
 def _things(text: str, known: Knowledge) -> list[str]:

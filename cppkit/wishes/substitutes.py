@@ -18,7 +18,7 @@ def substitutes(mention: Mention, wishes: Sequence[Wish], procedure: str = "") -
     return list(dict.fromkeys(filter(None, found)))
 
 
-def as_typed(wanted: str, wish: Wish) -> str:
+def _as_typed(wanted: str, wish: Wish) -> str:
     """With "a" before it, where the person's own words show that it can be counted."""
     counted = re.search(rf"\ban? {re.escape(wanted)}", wish.text, re.I)
     return f"a {wanted}" if counted else wanted
@@ -40,7 +40,7 @@ def _candidates(mention: Mention, wishes: Sequence[Wish], procedure: str) -> Ite
     # The person's own choice comes first where it is clearly meant for this thing.
     for wish in swaps:
         pairs = zip(wish.wanted, wish.unwanted, strict=False)
-        yield from (as_typed(new, wish) for new, old in pairs if key(old) == own)
+        yield from (_as_typed(new, wish) for new, old in pairs if key(old) == own)
     for wanted in (thing for wish in wishes for thing in wish.wanted):
         if key(wanted)[-1:] == own[-1:] or key(wanted) in map(key, listed):
             yield wanted
@@ -50,7 +50,7 @@ def _candidates(mention: Mention, wishes: Sequence[Wish], procedure: str) -> Ite
         fitting, key=lambda each: not mention.groups and key(each)[:1] == key("vegan")
     )
     if mention.role == "kind":
-        yield from (as_typed(thing, wish) for wish in swaps for thing in wish.wanted)
+        yield from (_as_typed(thing, wish) for wish in swaps for thing in wish.wanted)
     others = [each for name in reversed(mention.groups) for each in known.groups[name].instead]
     if not mention.groups:  # "no walnuts" takes what replaces any nut
         holders = (known.groups[name] for name in known.holders.get(own, []))

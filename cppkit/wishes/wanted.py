@@ -35,13 +35,9 @@ def _replaced(wish: Wish, steps: Sequence[str], supplies: Sequence[str]) -> Iter
         for name, group in known.groups.items():
             if group.tool and is_among(group.instead) and _has(steps, name):
                 yield name
-        for meat in (
-            m for step in steps if is_among(known.words.mains) for m in find("meat", step)
-        ):
-            # Stock and bacon have substitutes of their own, and are not the dish's main thing.
-            is_main = meat.role == "kind" and key(meat.text) not in known.substitutes
-            if is_main and not meat.verb and not find(meat.text, wanted):  # turkey is "meat" too
-                yield meat.text
+        if is_among(known.words.mains):
+            # Turkey cannot replace "the meat", which it is too.
+            yield from (meat for meat in _main_meats(steps) if not find(meat, wanted))
     plain = words(wanted)[-1]
     if key(plain) in map(key, known.words.vague):  # peanut butter is no sort of butter
         others = (each.text for each in known.substitutes.get(key(plain), []))
@@ -49,6 +45,13 @@ def _replaced(wish: Wish, steps: Sequence[str], supplies: Sequence[str]) -> Iter
             yield plain
     elif len(words(wanted)) > 1 and _has(supplies, plain) and not _has(steps, plain):
         yield plain  # in a step, `narrowed` sees to it
+
+
+def _main_meats(steps: Sequence[str]) -> Iterator[str]:
+    """Not stock or bacon, which have substitutes of their own."""
+    for meat in (mention for step in steps for mention in find("meat", step)):
+        if meat.role == "kind" and not meat.verb and key(meat.text) not in knowledge().substitutes:
+            yield meat.text
 
 
 def _has(lines: Sequence[str], thing: str) -> bool:
