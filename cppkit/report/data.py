@@ -10,6 +10,7 @@ from cppkit.records.videos import SPLITS
 from cppkit.report.columns import mean, reference, tested
 from cppkit.report.summary import DatasetSummary
 from cppkit.text import STOP_WORDS, stems, words
+from cppkit.text.keywords import is_alphabetic
 
 KEYWORDS_SHOWN = 30
 WORDS_A_TASK = 40
@@ -64,7 +65,9 @@ def _added_words(examples: Sequence[Example]) -> dict[str, dict[str, int]]:
 @lru_cache(maxsize=2**12)
 def _terms(step: str) -> list[tuple[str, str]]:
     pairs = zip(words(step), stems(step), strict=True)
-    return [(w, stem) for w, stem in pairs if len(w) > 1 and w[0].isalpha() and w not in STOP_WORDS]
+    return [
+        (w, stem) for w, stem in pairs if len(w) > 1 and is_alphabetic(w) and w not in STOP_WORDS
+    ]
 
 
 def _most_common(counts: Counter[str], limit: int) -> dict[str, int]:

@@ -42,6 +42,11 @@ def words(text: str) -> list[str]:
     return _WORD.findall("".join(c for c in letters if not unicodedata.combining(c)))
 
 
+def is_alphabetic(word: str) -> bool:
+    """As `str.isalpha`, with vowel signs allowed."""
+    return bool(word) and all(c.isalpha() or c in VOWEL_SIGNS for c in word)
+
+
 def stems(text: str) -> list[str]:
     return [_stem(word) for word in words(text)]
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from cppkit.records.plans import Plan
 from cppkit.text import STOP_WORDS, mentions, words
+from cppkit.text.keywords import is_alphabetic
 from cppkit.wishes.finding import find, is_refused
 from cppkit.wishes.knowledge import key, knowledge
 from cppkit.wishes.reading import Wish, is_about_health, named_groups
@@ -44,7 +45,7 @@ def doubts(wish: Wish, plan: Plan) -> Iterator[str]:
 
 def is_english(steps: Sequence[str]) -> bool:
     said = words(" ".join(steps))
-    foreign = sum(word in _FOREIGN or (word[0].isalpha() and not word.isascii()) for word in said)
+    foreign = sum(word in _FOREIGN or (is_alphabetic(word) and not word.isascii()) for word in said)
     return foreign <= max(1, sum(word in STOP_WORDS for word in said))
 
 

@@ -122,6 +122,11 @@ def test_a_run_without_planners_shows_its_examples_and_word_clouds(page, tmp_pat
     assert page.inner_text(".cloud") == "honey"
 
 
+def test_a_word_cloud_has_hindi_words_and_none_with_a_digit(page, tmp_path):
+    show(page, results({}, [example(0, customized=["stir in b12 दाल"])]), tmp_path)
+    assert page.inner_text(".cloud") == "दाल"
+
+
 def test_six_thousand_examples_make_a_small_page_of_few_nodes(page, tmp_path):
     show(page, results({"a": planner([1 - i / 6000 for i in range(6000)])}), tmp_path)
     page.click("#next")
