@@ -1,5 +1,6 @@
 """Sorts prompts so that neighbours share their prefixes, and cuts them into batches."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
@@ -23,6 +24,7 @@ class BatchRow:
     keys: list[int]  # its tokens so far, with a negative number for each picture's image tokens
     shared: int = 0  # how many of them the row before it has too
     slots: list[int] = field(default_factory=list)
+    followers: list["BatchRow"] = field(default_factory=list)  # with all the same tokens so far
 
     @property
     def unread(self) -> int:
@@ -36,6 +38,32 @@ class BatchRow:
         # A prompt's last token is always read, for its logits.
         count = sum(takewhile(bool, map(eq, before.keys, self.keys[:-1]))) if before else 0
         self.shared = count if count >= MIN_SHARED else 0
+
+    def branches(self) -> list["BatchRow"]:
+        """One leading row for each token that it and its followers went on with."""
+        by_token = defaultdict(list)
+        for row in (self, *self.followers):
+            if not row.reply.completion:
+                by_token[row.reply.ids[-1]].append(row)
+        for leader, *followers in by_token.values():
+            leader.followers = followers
+            if leader is not self:
+                leader.keys, leader.slots = list(self.keys), list(self.slots)
+        return [rows[0] for rows in by_token.values()]
+
+
+def merge_equal(rows: list[BatchRow]) -> list[int]:
+    """Makes sorted rows follow the first with the same prompt, and gives the leaders' indices.
+
+    A prompt's samples often agree for long stretches, which are then computed once.
+    """
+    leading: list[int] = []
+    for index, row in enumerate(rows):
+        if leading and row.keys == rows[leading[-1]].keys:
+            rows[leading[-1]].followers.append(row)
+        else:
+            leading.append(index)
+    return leading
 
 
 def sorted_rows(replies: Sequence[PartialReply], image_token: int | None) -> list[BatchRow]:

@@ -1,7 +1,7 @@
 """Batched decoding in which prompts compute, store and read their common prefixes once.
 
 Sorted, prompts form a tree. Its tokens lie in one row with no padding, and a mask shows each
-token its own ancestors. A step feeds one token for each unfinished reply.
+token its own ancestors. A step feeds one token for each distinct unfinished reply.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from cppkit import monitor
-from cppkit_plugins._hf.batching import BatchRow, batches, chunks, room, sorted_rows
+from cppkit_plugins._hf.batching import BatchRow, batches, chunks, merge_equal, room, sorted_rows
 from cppkit_plugins._hf.language import fused_norms, joined, row_logits, with_pictures
 from cppkit_plugins._hf.onednn_linear import onednn_linear
 from cppkit_plugins._hf.prompts import Completion, PartialReply, Prompt, add_tokens, end_tokens
@@ -67,19 +67,20 @@ class Decoder:
     def _write(self, rows: list[BatchRow]) -> Iterator[tuple[int, Completion]]:
         cache = self._start(rows)
         logits = torch.cat([self._read(cache, chunk) for chunk in chunks(rows, self._device)])
+        leading = merge_equal(rows)
+        rows, logits = [rows[index] for index in leading], logits[leading]
         last, mask = rows[-1], self._mask(rows, cache.used)
         replay: Replay | None = None
         while True:
-            if self._image_token is not None and self._image_token < logits.shape[1]:
-                logits[:, self._image_token] = -torch.inf  # it would have no picture to stand for
-            add_tokens([row.reply for row in rows], logits)
-            yield from ((row.index, row.reply.completion) for row in rows if row.reply.completion)
-            going = [index for index, row in enumerate(rows) if not row.reply.completion]
+            yield from self._add_tokens(rows, logits)
+            going = [(index, branch) for index, row in enumerate(rows) for branch in row.branches()]
             if not going:
                 break
-            if len(going) < len(rows):
-                rows = [rows[index] for index in going]
-                mask = mask.index_select(0, self._tensor(going))
+            parents = [index for index, _ in going]
+            is_changed = parents != list(range(len(rows)))
+            rows = [row for _, row in going]
+            if is_changed:
+                mask = mask.index_select(0, self._tensor(parents))
                 if self._device.type == "cpu" and mask.any(0).sum() < MIN_IN_USE * cache.used:
                     cache, last = self._compacted(cache, rows), rows[-1]
                     mask = self._mask(rows, cache.used)
@@ -98,6 +99,18 @@ class Decoder:
             else:
                 logits = self._step(cache, rows, inputs, positions, mask)
         self._kept = last, cache.extract(last.slots)
+
+    def _add_tokens(
+        self, rows: list[BatchRow], logits: torch.Tensor
+    ) -> Iterator[tuple[int, Completion]]:
+        """Each row and its followers take a token. Gives the replies that this completes."""
+        if self._image_token is not None and self._image_token < logits.shape[1]:
+            logits[:, self._image_token] = -torch.inf  # it would have no picture to stand for
+        members = [(at, each) for at, row in enumerate(rows) for each in (row, *row.followers)]
+        if len(members) > len(rows):
+            logits = logits[[at for at, _ in members]]
+        add_tokens([row.reply for _, row in members], logits)
+        yield from ((row.index, row.reply.completion) for _, row in members if row.reply.completion)
 
     def _compacted(self, cache: SharedCache, rows: list[BatchRow]) -> SharedCache:
         """Without the tokens of finished replies: a CPU pays for each that a mask hides."""

@@ -94,7 +94,9 @@ def add_tokens(replies: Sequence[PartialReply], logits: torch.Tensor) -> None:
     """Each reply that is not complete takes its next token. This waits for a GPU once."""
     if any(reply.prompt.temperature or reply.prompt.logits_processor for reply in replies):
         logits = logits.cpu()
-    for reply, scores, best in zip(replies, logits, logits.argmax(-1).tolist(), strict=True):
+    is_any_greedy = not all(reply.prompt.temperature for reply in replies)
+    bests = logits.argmax(-1).tolist() if is_any_greedy else [0] * len(replies)
+    for reply, scores, best in zip(replies, logits, bests, strict=True):
         if not reply.completion:
             reply.add(reply.choose(scores, best))
 

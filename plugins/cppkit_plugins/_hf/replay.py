@@ -59,7 +59,7 @@ class Replay:
         torch.cuda.current_stream(device).wait_stream(stream)
 
     def has_room(self, rows: int) -> bool:
-        return self._cache.used + rows <= self._spare
+        return rows <= len(self._inputs) and self._cache.used + rows <= self._spare
 
     def step(
         self, inputs: torch.Tensor, positions: torch.Tensor, mask: torch.Tensor

@@ -164,6 +164,21 @@ def test_a_sample_depends_on_its_seed_and_not_on_its_batch(llava):
     assert Decoder(*llava).decode(prompts[1:]) == together[1:]
 
 
+def test_samples_are_computed_once_while_they_agree_and_are_what_each_is_alone(llava, fed):
+    def prompts():
+        for seed in range(8):
+            steps = iter(range(99))
+
+            def narrow(text, logits, steps=steps):  # greedy, but for a coin's toss at two places
+                logits[logits.topk(2 if next(steps) in (2, 5) else 1).indices] = 1e4
+
+            yield Prompt(tokens(0, 20), (), 4 + seed, 1.0, seed, logits_processor=narrow)
+
+    together = Decoder(*llava).decode(list(prompts()))
+    assert fed[1:3] == [1, 1] and 1 < max(fed[1:]) <= 4
+    assert together == [Decoder(*llava).decode([prompt])[0] for prompt in prompts()]
+
+
 def test_hooks_steer_watch_and_stop_a_reply(llava):
     letter, seen = llava[1].convert_tokens_to_ids("a"), []
 
