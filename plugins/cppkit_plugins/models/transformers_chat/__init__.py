@@ -46,6 +46,8 @@ class TransformersChat(CachedChat):
     """`auto` (CUDA, else MPS, else the CPU), or a torch device such as `cuda:1`."""
     batch_size: Runtime[int] = Field(default=16, ge=1, le=1024)
     """The most replies written at once."""
+    assistant: Runtime[str | Path | None] = "auto"
+    """In int8, a small model with the same tokens that guesses ahead. `auto` knows SmolLM2's."""
 
     takes_video: ClassVar[bool] = False
     takes_prefill: ClassVar[bool] = True

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import torch
 from jinja2 import TemplateError
 
-from cppkit import ChatRequest, Failure, InputError, Picture, digest, monitor
+from cppkit import ChatRequest, CppkitError, Failure, InputError, Picture, digest, monitor
 from cppkit.media import open_image
 from cppkit_plugins._hf.decoding import Decoder, can_decode
 from cppkit_plugins._hf.generating import generate
@@ -24,6 +24,7 @@ from cppkit_plugins._hf.loading import (
 from cppkit_plugins._hf.memory import explaining_memory
 from cppkit_plugins._hf.prompts import Completion, Prompt
 from cppkit_plugins._hf.vision import Vision, splits, use_one_tile
+from cppkit_plugins.models.transformers_chat.engine.assisted import Assistant, AssistedDecoder
 from cppkit_plugins.models.transformers_chat.engine.conversion import Converted, NoRoom
 from cppkit_plugins.models.transformers_chat.engine.decoder import EngineDecoder, can_convert
 from cppkit_plugins.models.transformers_chat.template import prompt_text
@@ -32,6 +33,7 @@ T = TypeVar("T")
 INT8_WIDTH = 896  # in narrower models, rounding the activations takes the time that int8 saves
 LONGEST_TOKEN = 16  # characters, on average: a longer text is refused before it is tokenized
 KEPT_PICTURES = 64
+ASSISTANTS = {"HuggingFaceTB/SmolLM2-1.7B-Instruct": "HuggingFaceTB/SmolLM2-135M-Instruct"}
 
 
 @dataclass(frozen=True)
@@ -51,9 +53,11 @@ class LocalModel:
         remote_code: bool,
         device: str,
         batch_size: int,
+        assistant: str | Path | None = None,
         converted: Converted | None = None,
     ) -> None:
         self._name, self._seed = model, seed
+        self._assistant_name = ASSISTANTS.get(str(model)) if assistant == "auto" else assistant
         config = load_config(model, remote_code)
         self._sees = sees_images(config)
         self._context = getattr(config.get_text_config(), "max_position_embeddings", None) or 2**20
@@ -103,7 +107,28 @@ class LocalModel:
         except NoRoom as error:
             return monitor().warn(f"{error.message} {instead} {error.hint}")
         self._model = stored
-        self._decoder = EngineDecoder(stored, session, self._tokenizer, batch_size)
+        parts = stored, session, self._tokenizer, batch_size
+        assistant = None if self._sees else self._load_assistant()
+        self._decoder = (
+            AssistedDecoder(*parts, assistant=assistant) if assistant else EngineDecoder(*parts)
+        )
+
+    def _load_assistant(self) -> Assistant | None:
+        """It only saves time, so the model writes alone where it cannot be had."""
+        if not (name := self._assistant_name):
+            return None
+        load = partial(load_model, name, "cpu", "stored")
+        try:
+            small = load()
+            is_alike = load_processor(name).get_vocab() == self._tokenizer.get_vocab()
+            is_alike &= small.config.vocab_size <= self._model.config.vocab_size
+            if not (is_alike and can_decode(small.config) and can_convert(small)):
+                raise InputError(f"{name} has other tokens, or layers that cannot run in int8.")
+            session = Converted(name).session(load)
+        except CppkitError as error:
+            monitor().warn(f"{self._name} writes with no assistant, more slowly. {error.message}")
+            return None
+        return Assistant(EngineDecoder(small, session, self._tokenizer, 1))
 
     def answer(self, requests: Sequence[ChatRequest]) -> Iterator[tuple[int, Completion | Failure]]:
         """Each request's index and reply, in the order in which they finish."""

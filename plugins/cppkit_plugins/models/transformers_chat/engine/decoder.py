@@ -36,6 +36,12 @@ class EngineDecoder(Decoder):
         self._head = attention.head_dim
         self._shape = len(self._language.layers), attention.k_proj.out_features // self._head
 
+    def read_on(self, cache: SharedCache, ids: list[int], keep: int = 0) -> torch.Tensor:
+        """Adds tokens to a cache of one text. Gives the logits after the last `keep`, or all."""
+        positions = torch.arange(cache.used, cache.used + len(ids))
+        cache.expect(len(ids), slice(0, cache.used + len(ids)))
+        return self._forward(cache, self._embed(ids), positions, None, keep)
+
     def _embed(self, ids: list[int]) -> torch.Tensor:
         return super()._embed(ids).float()
 
