@@ -40,13 +40,13 @@ class Sampling(Options):
         cut_off = 2 * sum(plan.cut_off for plan in plans) >= len(plans)
         warnings = [text for plan in plans if cut_off or not plan.cut_off for text in plan.warnings]
         return Plan(
-            steps=_agreed_steps(written, self.encoder, horizon) if written else [],
+            steps=agreed_steps(written, self.encoder, horizon) if written else [],
             warnings=list(dict.fromkeys(warnings)),
             cut_off=cut_off,
         )
 
 
-def _agreed_steps(plans: list[list[str]], encoder: Encoder, horizon: int | None) -> list[str]:
+def agreed_steps(plans: list[list[str]], encoder: Encoder, horizon: int | None = None) -> list[str]:
     """The steps that raise the expected overlap with the plans, in order, with none twice."""
     from cppkit_plugins.planners._composing import Pool, grow
     from cppkit_plugins.planners._overlap import GrowingPlan

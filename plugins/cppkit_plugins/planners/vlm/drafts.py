@@ -7,21 +7,8 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from cppkit import (
-    Case,
-    CppkitError,
-    CustomizeRequest,
-    Example,
-    Failure,
-    Keyword,
-    Plan,
-    Planner,
-    Query,
-    Trainable,
-    monitor,
-)
+from cppkit import CppkitError, Example, Failure, Plan, Planner, Query, Trainable, monitor
 from cppkit.files import read_rows, write_rows
-from cppkit_plugins.planners.vlm.options import DraftTargets
 
 FOLDS = 10  # a training frame's draft comes from a planner that was fitted on the other folds
 
@@ -114,61 +101,8 @@ def steps_for(drafter: Planner, examples: Sequence[Example]) -> list[list[str]]:
     return drafts
 
 
-def with_drafts(
-    examples: Sequence[Example], drafts: Sequence[list[str]], targets: DraftTargets | None
-) -> list[DraftedExample]:
-    """The examples as the model learns them: `customized` is its answer to the draft."""
-    answers = _revisions(examples, drafts, targets) if targets else [None] * len(examples)
+def with_drafts(examples: Sequence[Example], drafts: Sequence[list[str]]) -> list[DraftedExample]:
     return [
-        DraftedExample.model_validate(
-            dict(example, draft=draft, customized=answer or example.customized)
-        )
-        for example, draft, answer in zip(examples, drafts, answers, strict=True)
-    ]
-
-
-def corrected(draft: list[str], steps: list[str], pairs: Sequence[tuple[int, int]]) -> list[str]:
-    """The draft, less what the video's `steps` lack, plus what only they have.
-
-    `pairs` are the matches, as (index in `steps`, index in `draft`). An added step goes after the
-    draft's step for the one before it.
-    """
-    placed = [(place, -1, draft[place]) for place in {place for _, place in pairs}]
-    last_place = -1
-    for index, step in enumerate(steps):
-        if places := [place for matched, place in pairs if matched == index]:
-            last_place = max(last_place, min(places))
-        else:
-            placed.append((last_place, index, step))
-    return [step for _, _, step in sorted(placed)]
-
-
-def _revisions(
-    examples: Sequence[Example], drafts: Sequence[list[str]], targets: DraftTargets
-) -> list[list[str] | None]:
-    """Each corrected draft, tailored to its keywords. None where that failed or cannot be."""
-    cases = [
-        Case(reference=example.generic, plan=draft, task=example.task)
+        DraftedExample.model_validate(dict(example, draft=draft))
         for example, draft in zip(examples, drafts, strict=True)
     ]
-    revisions: list[list[str] | None] = []
-    requests = {}
-    for example, case, matches in zip(examples, cases, targets.judge.match(cases), strict=True):
-        if isinstance(matches, Failure):
-            revisions.append(None)
-            continue
-        steps = corrected(case.plan, case.reference, matches.pairs)[: example.horizon]
-        if example.keywords:
-            keywords = [Keyword(text=text) for text in example.keywords]
-            request = CustomizeRequest(task=example.task, steps=steps, keywords=keywords)
-            requests[len(revisions)] = request
-        revisions.append(steps)
-    results = targets.customizer.customize(list(requests.values()))
-    for index, result in zip(requests, results, strict=True):
-        if isinstance(result, Failure) or result.unsuited:
-            revisions[index] = None
-        else:
-            revisions[index] = [step.text for step in result.steps]
-    if failed := revisions.count(None):
-        monitor().warn(f"{failed:,} drafts could not be revised, so their own labels are learnt.")
-    return revisions

@@ -5,7 +5,17 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from cppkit import Component, Decoding, Judge, Options, PlanCustomizer, Planner, Runtime, use
+from cppkit import (
+    Component,
+    Decoding,
+    Encoder,
+    Judge,
+    Options,
+    PlanCustomizer,
+    Planner,
+    Runtime,
+    use,
+)
 from cppkit.text import PLAN_PROMPT
 from cppkit_plugins.planners._sampling import Sampling
 
@@ -34,13 +44,24 @@ class CustomizationLoss(Options):
         return DEFAULT_WEIGHTS[self.mode] if self.weight is None else self.weight
 
 
-class DraftTargets(Options):
-    """What a model learns to make of a draft: less what the video lacks, plus what it has."""
+class ConsensusTargets(Options):
+    """One procedure for each task, of the steps that its training videos agree on."""
 
-    judge: Judge = use("cosine", threshold=0.45)
-    """Says which of the draft's steps the video has. Those keep the draft's words."""
+    encoder: Encoder = use("sentence-transformers")
+    """Tells which steps agree, and where in that procedure a frame's own step is."""
+
+
+class Targets(Options):
+    """The answers that a model learns in place of the labels. They start from its `draft`."""
+
+    consensus: ConsensusTargets | None = None
+    """With no `draft`, they start from the rest of the task's usual procedure."""
+    judge: Judge | None = use("cosine", threshold=0.45)
+    """Matches steps, to drop those that the video lacks and add those that only it has."""
     customizer: PlanCustomizer = use("wishes")
-    """Tailors the corrected draft to the example's keywords."""
+    """Tailors the result to the example's keywords."""
+    extra_wishes: int = Field(default=0, ge=0, le=50)
+    """More examples for each frame, with other examples' wishes that its steps break."""
 
 
 class Training(Options):
@@ -129,8 +150,8 @@ class Settings(Component):
     """How to fine-tune. Without it, the model plans as it is."""
     draft: Planner | None = None
     """A planner, such as `grounded`, whose plan the model is shown and revises."""
-    targets: DraftTargets | None = None
-    """With a `draft`, how the answers to learn are made. With `null`, they are the labels."""
+    targets: Targets | None = None
+    """How the answers to learn are made. With `null`, they are the labels. A `draft` sets it."""
     prompt: Path = PLAN_PROMPT
     """A Jinja template of `task` and `keywords`. Training is fastest with the keywords last."""
     image_size: int | None = Field(default=None, ge=1)
@@ -174,6 +195,12 @@ class Settings(Component):
         # As a plain default, its slots would enter the fingerprints of planners without a draft.
         has_draft = isinstance(options, dict) and options.get("draft") is not None
         return {"targets": {}, **options} if has_draft else options
+
+    @model_validator(mode="after")
+    def _targets_have_one_start(self) -> Self:
+        if self.targets and bool(self.draft) == bool(self.targets.consensus):
+            raise ValueError("`targets` needs either a `draft` or `targets.consensus`, not both.")
+        return self
 
     @model_validator(mode="after")
     def _four_bit_is_frozen(self) -> Self:

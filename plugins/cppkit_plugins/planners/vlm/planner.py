@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from cppkit import Example, Failure, InputError, Plan, Planner, Query, digest
 from cppkit.wishes import checked
 from cppkit_plugins._hf.memory import explaining_memory
-from cppkit_plugins.planners.vlm import drafts
+from cppkit_plugins.planners.vlm import drafts, targets
 from cppkit_plugins.planners.vlm.distributed import process_group, world_size
 from cppkit_plugins.planners.vlm.options import Llava15Training, LlavaNextTraining, Settings
 from cppkit_plugins.planners.vlm.training.judging import rehearse_judge
@@ -29,7 +29,11 @@ class VLM(Settings):
 
     @property
     def learns_from_text(self) -> bool:
-        return self._learns_frameless or bool(getattr(self.draft, "learns_from_text", False))
+        return (
+            self._learns_frameless
+            or bool(self.train and self.targets and self.targets.consensus)
+            or bool(getattr(self.draft, "learns_from_text", False))
+        )
 
     def plan(self, queries: Sequence[Query]) -> list[Plan | Failure]:
         plans = self._revise(self.draft, queries) if self.draft else self._write(queries)
@@ -45,14 +49,15 @@ class VLM(Settings):
                 "Give the data set a training split, or set `train: null` to plan zero-shot.",
             )
         learnt: dict[str, Any] = {}
+        drafter = None
         if self.draft:
             drafter = drafts.fit_drafter(self.draft, train, validation, workdir / "draft")
             learnt = {"draft": drafter, "targets": None}
-            if self.train:
-                train, validation = self._drafted(drafter, train, validation, workdir / "drafts")
         if self.train:
+            train, validation = self._lessons(drafter, train, validation, workdir / "drafts")
             weights = self._on_all_ranks(self.fit_share, train, validation, workdir.absolute())
-            learnt |= {"train": None, "weights": weights, "prompt": weights / "prompt.jinja"}
+            learnt |= {"train": None, "targets": None}
+            learnt |= {"weights": weights, "prompt": weights / "prompt.jinja"}
         return self.model_copy(update=learnt) if learnt else self
 
     def export(self, folder: Path) -> None:
@@ -134,24 +139,34 @@ class VLM(Settings):
             results[at] = plan
         return results
 
-    def _drafted(
+    def _lessons(
         self,
-        drafter: Planner,
-        train: Sequence[Example],
+        drafter: Planner | None,
+        everything: Sequence[Example],
         validation: Sequence[Example],
         workdir: Path,
     ) -> tuple[Sequence[Example], Sequence[Example]]:
         """The training and validation examples, each with its draft and the answer to learn."""
-        assert self.draft is not None
-        # The videos without frames may be here for the draft planner alone.
-        framed = {example.video for example in train if example.image}
+        # The videos without frames may be here for the draft or the consensus alone.
+        framed = {example.video for example in everything if example.image}
         is_framed_only = framed and self.learns_from_text and not self._learns_frameless
-        learnt = [e for e in train if e.video in framed] if is_framed_only else train
-        train_drafts = drafts.training_drafts(self.draft, train, learnt, workdir)
-        validation_drafts = drafts.steps_for(drafter, validation)
+        train = [e for e in everything if e.video in framed] if is_framed_only else everything
+        if self.draft and drafter:
+            train_steps = drafts.training_drafts(self.draft, everything, train, workdir)
+            validation_steps = drafts.steps_for(drafter, validation)
+            train = drafts.with_drafts(train, train_steps)
+            validation = drafts.with_drafts(validation, validation_steps)
+        elif self.targets and self.targets.consensus:
+            from cppkit_plugins.planners.vlm.consensus import Consensus
+
+            consensus = Consensus(everything, self.targets.consensus.encoder)
+            train_steps = list(map(consensus.rest, train))
+            validation_steps = list(map(consensus.rest, validation))
+        if not self.targets:
+            return train, validation
         return (
-            drafts.with_drafts(learnt, train_drafts, self.targets),
-            drafts.with_drafts(validation, validation_drafts, self.targets),
+            targets.with_targets(train, train_steps, self.targets, self.seed),
+            targets.with_targets(validation, validation_steps, self.targets, self.seed),
         )
 
     @cached_property

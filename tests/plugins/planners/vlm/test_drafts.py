@@ -5,10 +5,8 @@ import pytest
 import yaml
 
 import cppkit
-from cppkit import Component, CppkitError, Customization, Example, Failure, Plan, Query
-from cppkit.testing import FakeJudge
+from cppkit import Component, CppkitError, Example, Failure, Plan, Query
 from cppkit_plugins.planners.vlm import drafts
-from cppkit_plugins.planners.vlm.options import DraftTargets
 
 
 class Roll(Component):
@@ -30,14 +28,6 @@ class Fixed(Component):
         return [self.answer] * len(queries)
 
 
-class Shouting(Component):
-    def customize(self, requests):
-        return [
-            Customization(steps=[{"text": step.upper()} for step in request.steps])
-            for request in requests
-        ]
-
-
 def example(video, **fields):
     steps = {"generic": ["cut", "fry"], "customized": ["label"]}
     return Example(id=video, video=video, split="train", step=0, task="toast", **steps | fields)
@@ -55,25 +45,6 @@ def test_a_draft_planner_that_knows_the_video_is_refused(tmp_path):
     knowing = Fixed(answer=Plan(steps=["cut"], sources=["v"]))
     with pytest.raises(CppkitError, match="that very video"):
         drafts.training_drafts(knowing, [example("v")], [example("v")], tmp_path)
-
-
-@pytest.mark.parametrize(
-    ("steps", "target"),
-    [("abc", "abc"), ("ac", "ac"), ("xaybz", "xaybz"), ("cxa", "acx"), ("xy", "xy")],
-)
-def test_the_target_is_the_draft_less_what_the_video_lacks_plus_what_it_has(steps, target):
-    pairs = [(index, "abc".index(step)) for index, step in enumerate(steps) if step in "abc"]
-    assert drafts.corrected([*"abc"], [*steps], pairs) == [*target]
-
-
-def test_the_target_keeps_the_drafts_words_and_is_tailored_to_the_keywords():
-    examples = [example("plain"), example("wished", keywords=["loud"])]
-    targets = DraftTargets(judge=FakeJudge(), customizer=Shouting())
-    both = [["Cut.", "boil"]] * 2
-    learnt = drafts.with_drafts(examples, both, targets)
-    assert [each.customized for each in learnt] == [["Cut.", "fry"], ["CUT.", "FRY"]]
-    assert learnt[1].query.draft == ["Cut.", "boil"]
-    assert drafts.with_drafts(examples, both, None)[1].customized == ["label"]
 
 
 def test_the_draft_comes_before_the_keywords_and_stays_text(tiny):
