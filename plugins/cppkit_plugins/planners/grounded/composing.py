@@ -29,12 +29,12 @@ MOST_LIKELY = 3  # steps that are offered when we do
 
 def draft_of(found: Found, encoder: Encoder, usage: StepUsage) -> Draft:
     evidence = np.array([location.evidence for location in found.locations])
-    fits = FIT_WEIGHT * evidence + _by_wishes(found)
-    shares = softmax(fits)
+    by_wishes = _by_wishes(found)
+    shares = softmax(FIT_WEIGHT * evidence + by_wishes)
     is_at_end = np.array([not any(location.probabilities) for location in found.locations])
     is_finished = shares @ is_at_end > FINISHED_SHARE
     if are_composed(found.procedures) and not is_finished:
-        return _from_videos(found, shares, encoder, usage)
+        return _from_videos(found, shares, by_wishes, encoder, usage)
     chosen = int(np.argmax(np.where(is_at_end == is_finished, shares, -1)))
     return _as_written(found, found.procedures[chosen], found.locations[chosen])
 
@@ -65,12 +65,16 @@ def _as_written(found: Found, procedure: Procedure, location: Location) -> Draft
     return Draft(found, procedure, sources, start, list(location.done), likely)
 
 
-def _from_videos(found: Found, shares: Vectors, encoder: Encoder, usage: StepUsage) -> Draft:
+def _from_videos(
+    found: Found, shares: Vectors, by_wishes: Vectors, encoder: Encoder, usage: StepUsage
+) -> Draft:
+    """`shares` weigh the procedures by frame and wishes. Beside a history, each is weighed anew."""
     query, procedures, locations = found.query, found.procedures, found.locations
     pool = Pool([procedure.texts for procedure in procedures], encoder)
     if query.history:
         log_odds, done = starts_after_history(pool, query.done, encoder)
-        weights = softmax(log_odds + WEIGHT_BESIDE_HISTORY * _log_weights(found, pool))
+        beside = by_wishes[pool.owners] + _by_frame(found, pool)
+        weights = softmax(log_odds + WEIGHT_BESIDE_HISTORY * beside)
     else:
         done, weights = _said_to_be_done(pool, locations), _weights(pool, shares, locations)
     allowed = _keeping_wishes(found, pool) & ~done
@@ -113,15 +117,13 @@ def _weights(pool: Pool, shares: Vectors, locations: Sequence[Location]) -> Vect
     return np.asarray(shares[pool.owners] * np.concatenate(chances) * progress)
 
 
-def _log_weights(found: Found, pool: Pool) -> Vectors:
-    """Log-weight of each step, given the wishes and the frame, where there is one."""
-    by_wishes = _by_wishes(found)[pool.owners]
+def _by_frame(found: Found, pool: Pool) -> Vectors:
+    """Log-weight of each step, given the frame, where there is one."""
     if not found.query.image:
-        return np.asarray(by_wishes)
+        return np.zeros(len(pool.texts))
     chances = [np.array(location.probabilities) for location in found.locations]
     fit = np.array([location.evidence for location in found.locations])[pool.owners]
-    by_frame = np.log(np.concatenate(chances) + 1e-9) + fit + _log_progress(pool, chances)
-    return np.asarray(by_wishes + by_frame)
+    return np.asarray(np.log(np.concatenate(chances) + 1e-9) + fit + _log_progress(pool, chances))
 
 
 def _log_progress(pool: Pool, chances: Sequence[Vectors]) -> Vectors:
