@@ -1,6 +1,6 @@
 """Measures cppkit beside what a user would do instead. `ratio` is how many times faster it is.
 
-python benchmarks/speed.py {train,predict,plan,serve,label,score,scale} [--json]
+python benchmarks/speed.py {doors,train,predict,plan,serve,label,score,scale} [--json]
 """
 
 import argparse
@@ -15,7 +15,7 @@ from speed_jobs.harness import machine
 
 from cppkit import CppkitError
 
-JOBS = ("train", "predict", "plan", "serve", "label", "score", "scale")
+JOBS = ("doors", "train", "predict", "plan", "serve", "label", "score", "scale")
 # Some jobs borrow the tests' loopback server and their builders of models with random weights.
 sys.path.append(str(Path(__file__).parents[1]))
 

@@ -77,12 +77,28 @@ def test_every_control_is_measured_at_both_sizes(speed, monkeypatch):
     assert all(len(each["cpu_seconds"]) == 2 for each in found.values())
 
 
+@pytest.mark.slow
+def test_a_door_is_timed_at_both_sizes_beside_its_limit(speed, monkeypatch):
+    from speed_jobs import doors
+
+    monkeypatch.setattr(doors, "USUAL", {"recipes": 11, "plans": 2, "videos": 10, "narrations": 1})
+    found = speed("doors", "--only", "score", "export", "serve", "--times", "2")["doors"]
+    sizes = {name: [row["usual"]["size"], row["large"]["size"]] for name, row in found.items()}
+    assert sizes == {
+        "score": ["2 plans", "4 plans"],
+        "export": ["10 videos", "20 videos"],
+        "serve": ["11 recipes", "22 recipes"],
+    }
+    assert "limit" in found["score"]
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
         ("train --frames 0", "--frames: it must be at least 1"),
         ("train --trl nowhere", "there is no file nowhere"),
         ("label --latency 0", "--latency: it must be more than 0"),
+        ("plan --engine nothing x", "There is no engine nothing"),
         ("scale --videos 8", "--videos must be at least 16"),
     ],
 )

@@ -1,16 +1,17 @@
 """Other CPU engines as chat models, with 8-bit weights and their own reuse of a prompt's prefix.
 
-pip install ctranslate2 llama-cpp-python openvino-genai
+pip install ctranslate2 llama-cpp-python openvino-genai optimum-intel
 ct2-transformers-converter --model MODEL --quantization int8 --output_dir FOLDER
 python convert_hf_to_gguf.py MODEL --outtype q8_0 --outfile FILE  # from llama.cpp's source
+optimum-cli export openvino --model MODEL --weight-format int8 FOLDER
 
-`ctranslate2` takes the folder, and `llama.cpp` and `openvino` the file. Each writes as many tokens
-of its own as cppkit's reply has, and returns cppkit's, so that the rest of the plan is the same.
-All load transformers' tokenizer, as cppkit does.
+`openvino-assisted` also has a small model guess ahead: export that to FOLDER/assistant. Each writes
+as many tokens of its own as cppkit's reply has, and returns cppkit's, so that the rest of the plan
+is the same. All load transformers' tokenizer, as cppkit does.
 """
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice, takewhile
 from operator import eq
 from pathlib import Path
@@ -52,24 +53,33 @@ def llama_cpp(path: Path, tokenizer: Any) -> Writer:
     return lambda ids, fixed, count: len(list(islice(model.generate(ids, temp=0), count)))
 
 
-def openvino(path: Path, tokenizer: Any) -> Writer:
+def openvino(path: Path, tokenizer: Any, guesses: int = 0) -> Writer:
     import numpy as np
     from openvino import Tensor
-    from openvino_genai import LLMPipeline
+    from openvino_genai import LLMPipeline, SchedulerConfig, draft_model
 
-    # The first start converts the file, and the later ones load what it left.
-    is_saved = (path.parent / "openvino_model.xml").exists()
-    source, saving = (path.parent, {}) if is_saved else (path, {"enable_save_ov_model": True})
-    pipeline = LLMPipeline(source, "CPU", INFERENCE_NUM_THREADS=cores(), **saving)
+    scheduler = SchedulerConfig()
+    scheduler.enable_prefix_caching = True
+    options = {"INFERENCE_NUM_THREADS": cores(), "scheduler_config": scheduler}
+    writing = {"ignore_eos": True, "do_sample": False}
+    if guesses:
+        options["draft_model"] = draft_model(path / "assistant", "CPU")
+        writing["num_assistant_tokens"] = guesses
+    pipeline = LLMPipeline(path, "CPU", **options)
 
     def write(ids: list[int], fixed: int, count: int) -> int:
         prompt = Tensor(np.array([ids], np.int64))
-        return len(pipeline.generate(prompt, max_new_tokens=count, ignore_eos=True).tokens[0])
+        return len(pipeline.generate(prompt, max_new_tokens=count, **writing).tokens[0])
 
     return write
 
 
-ENGINES = {"ctranslate2": ctranslate2, "llama.cpp": llama_cpp, "openvino": openvino}
+ENGINES = {
+    "ctranslate2": ctranslate2,
+    "llama.cpp": llama_cpp,
+    "openvino": openvino,
+    "openvino-assisted": partial(openvino, guesses=4),
+}
 
 
 class EngineChat(Component):

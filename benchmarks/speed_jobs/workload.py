@@ -1,4 +1,4 @@
-"""What the `plan` and `serve` jobs ask for, and the cache in which they ask."""
+"""What the `plan` and `serve` jobs ask for, and the cache in which they and `doors` ask."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -47,10 +47,10 @@ def queries(table: Path, count: int) -> list[Query]:
 
 
 @contextmanager
-def models_only() -> Iterator[None]:
+def models_only() -> Iterator[Path]:
     """A cache with the user's converted models, and no reply or vector."""
     converted = cache_dir() / "converted"
     converted.mkdir(parents=True, exist_ok=True)
     with empty_cache() as folder:
         (folder / "converted").symlink_to(converted)
-        yield
+        yield folder
