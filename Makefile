@@ -20,7 +20,10 @@ $(READY): pyproject.toml constraints.txt $(if $(USABLE),,new-venv)
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
+# The first run leaves out the training, so that there is a report to read meanwhile.
 demo: $(READY)
+	$(BIN)/cppkit run examples/quickstart/pipeline.yaml --set planners.fine-tuned=null \
+		--set output=examples/quickstart/runs/first-look
 	$(BIN)/cppkit run examples/quickstart/pipeline.yaml
 
 test: $(READY)
