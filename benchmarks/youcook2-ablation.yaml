@@ -1,8 +1,8 @@
 # The customization loss on YouCook2: the fine-tuned SmolVLM learns wishes for some 150 steps,
 # without the loss and with it. The labels are made by rule, and the loss's judge shares those rules.
-# Run youcook2-finetune.yaml first, and link the weights that its planner.yaml names:
+# Run youcook2-own-steps.yaml first, and link the weights that its planner.yaml names:
 #
-#   ln -s "$PWD"/benchmarks/runs/youcook2-finetune/planners/fine-tuned/fits/*/weights benchmarks/runs/weights
+#   ln -s "$PWD"/benchmarks/runs/youcook2-own-steps/planners/fine-tuned/fits/*/weights benchmarks/runs/weights
 #   cppkit run benchmarks/youcook2-ablation.yaml --set dataset.root=DIR --set dataset.media=DIR/frames
 #   python benchmarks/customization.py benchmarks/runs/youcook2-ablation --versus without
 version: 1

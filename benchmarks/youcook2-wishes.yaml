@@ -1,6 +1,6 @@
 # Customization on YouCook2, with no key: each video gets two wishes that its task often breaks.
 # The wishes and the labels are made by rule, and `grounded` tailors by those same rules.
-# `fine-tuned` revises a draft that was made without the wishes, and applies no rule itself.
+# `fine-tuned` learns to tailor a draft that was made without the wishes, and applies no rule itself.
 #
 #   cppkit run benchmarks/youcook2-wishes.yaml --set dataset.root=DIR --set dataset.media=DIR/frames
 #   python benchmarks/customization.py benchmarks/runs/youcook2-wishes
@@ -24,8 +24,8 @@ planners:
     dtype: bfloat16  # on a CPU without avx512_bf16, float32 is far faster
     image_size: 256
     prompt: short-prompt.jinja
-    max_tokens: 128
-    sampling: {plans: 5}
-    train: {epochs: 1, batch_size: 4, learning_rate: 1.0e-3, projector_learning_rate: 1.0e-4, validation_examples: 0}
+    max_tokens: 320
+    targets: {judge: null, extra_wishes: 3}
+    train: {epochs: 1, batch_size: 4, learning_rate: 7.0e-4, rank: 32, projector: false, validation_examples: 0}
 judge: {use: cosine, threshold: 0.6}
 metrics: [strict-miou, tailored-miou, wishes-kept, {use: strict-miou, judge: local}, {use: tailored-miou, judge: local}]

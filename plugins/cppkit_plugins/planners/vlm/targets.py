@@ -15,14 +15,12 @@ from cppkit import (
     Judge,
     Keyword,
     PlanCustomizer,
-    Wish,
     monitor,
 )
 from cppkit.wishes import breaches, read_wish
 from cppkit_plugins.planners.vlm.options import Targets
 
 WISHES_TRIED = 300  # for each frame, in search of those that its steps break
-REWORDED = 0.5  # the share of those that are about other things than they were
 
 
 def with_targets(
@@ -99,26 +97,15 @@ def _extra(examples: Sequence[Example], count: int, seed: int) -> Iterator[Examp
     A frame's own wishes seldom apply to the steps that are left, so most labels teach no change.
     """
     keywords = sorted({keyword for example in examples for keyword in example.keywords})
-    wishes = [wish for wish in map(read_wish, keywords) if wish.avoid]
     frames = {(example.video, example.step): example for example in examples}
-    for example in frames.values() if count and wishes else []:
+    for example in frames.values() if count else []:
         chance = random.Random(f"{seed} {example.id}")
-        tried = dict.fromkeys(_drawn(wishes, chance) for _ in range(WISHES_TRIED))
+        tried = chance.sample(keywords, min(len(keywords), WISHES_TRIED))
         broken = (text for text in tried if breaches(read_wish(text), example.customized))
         for number in range(count):
             if chosen := list(islice(broken, max(len(example.keywords), 1))):
                 update = {"id": f"{example.id}+{number}", "keywords": chosen}
                 yield example.model_copy(update=update)
-
-
-def _drawn(wishes: Sequence[Wish], chance: random.Random) -> str:
-    """A wish, or its wording about another's things, so that a model has to read it each time."""
-    wish, avoiding, using = drawn = chance.choices(wishes, k=3)
-    # A bare "vegan" has no wording to lend, and fits into no other.
-    if chance.random() >= REWORDED or any(each.text in each.avoid for each in drawn):
-        return wish.text
-    text = wish.text.replace(wish.avoid[0], avoiding.avoid[0], 1)
-    return text.replace(wish.use[0], (using.use or using.avoid)[0], 1) if wish.use else text
 
 
 def _keeps_wishes(example: Example) -> bool:
