@@ -5,10 +5,10 @@ the chat model alone. Each has a process of its own, and they take turns, plan b
 plan is cold: it pays for starting Python, imports and loading, with the models downloaded and
 converted before. Those after it, each for another task and frame, are warm.
 
-`unassisted` is cppkit without the small model that guesses ahead. `--engine` adds the contenders of
-`engines.py`, and `--stock` transformers in float32, which needs 9 GB. Those are made to write
-cppkit's replies, so that they do the same work. `token_agreement` is the share of the tokens that
-float32 would have chosen itself.
+`unassisted` is cppkit without the small model that guesses ahead. It rounds otherwise, so its
+replies part from cppkit's at a close call. `--engine` adds the contenders of `engines.py`, and
+`--stock` transformers in float32, which needs 9 GB. Those write as much as cppkit did.
+`token_agreement` is the share of cppkit's tokens that float32 would have chosen itself.
 """
 
 import argparse
@@ -32,7 +32,6 @@ from speed_jobs.engines import ENGINES, EngineChat
 from speed_jobs.harness import peak_memory, require
 
 LEAST_AGREEMENT = 0.85
-MOST_LENGTH_GAP = 0.05  # between the replies with and without guesses, which round differently
 _in_this_process: dict[str, Any] = {}
 
 
@@ -82,8 +81,6 @@ def run(options: argparse.Namespace) -> dict[str, Any]:
         [reply for turn in turns[name] for reply in turn.replies]
         for name in ("cppkit", "unassisted")
     )
-    gap = len("".join(ours)) / len("".join(alone)) - 1
-    require(abs(gap) < MOST_LENGTH_GAP, f"with guesses, the replies' length changes by {gap:.0%}")
     found: dict[str, Any] = {
         "model": model,
         **{name: _figures(own, turns["cppkit"]) for name, own in turns.items()},
@@ -97,14 +94,17 @@ def run(options: argparse.Namespace) -> dict[str, Any]:
 
 
 def _figures(turns: list[Turn], ours: list[Turn]) -> dict[str, Any]:
-    """`ratio` is how many times faster cppkit is, over all the warm plans."""
-    warm, our_warm = (fmean(turn.seconds for turn in each[1:]) for each in (turns, ours))
+    """`ratio` is how many times faster cppkit is, for a character of the warm plans' replies."""
+
+    def pace(warm: list[Turn]) -> float:
+        return sum(turn.seconds for turn in warm) / sum(len("".join(t.replies)) for t in warm)
+
     return {
         "cold_seconds": round(turns[0].seconds, 1),
-        "warm_seconds": round(warm, 1),
+        "warm_seconds": round(fmean(turn.seconds for turn in turns[1:]), 1),
         "seconds": [round(turn.seconds, 1) for turn in turns[1:]],
         "peak_memory_mb": round(max(turn.peak_bytes for turn in turns) / 1e6),
-        "ratio": round(warm / our_warm, 2),
+        "ratio": round(pace(turns[1:]) / pace(ours[1:]), 2),
     }
 
 

@@ -31,6 +31,8 @@ class EngineDecoder(Decoder):
                 setattr(module, name, nn.Parameter(weight.float(), requires_grad=False))
         super().__init__(model, tokenizer, batch_size)
         self._session = session
+        self._binding: Any = None
+        self._bound: list[Any] = []
         self._language = model.get_decoder()
         attention = self._language.layers[0].self_attn
         self._head = attention.head_dim
@@ -66,14 +68,21 @@ class EngineDecoder(Decoder):
             "keep": torch.arange(len(inputs))[-keep:] if isinstance(keep, int) else keep,
         }
         arrays = {name: tensor.contiguous().numpy() for name, tensor in given.items()}
-        binding = self._session.io_binding()
+        binding = self._binding_of(cache)
         for name, array in arrays.items():
             binding.bind_cpu_input(name, array)
-        binding.bind_output("logits")
-        buffers = cache.buffers(*self._shape, self._head)
-        for index, buffer in enumerate(buffers):  # the same memory, so new slots fill in place
-            place = "cpu", 0, np.float32, buffer.shape, buffer.data_ptr()
-            binding.bind_input(f"past{index}", *place)
-            binding.bind_output(f"present{index}", *place)
+        binding.bind_output("logits")  # anew, since the last one may have another size
         self._session.run_with_iobinding(binding)
         return torch.tensor(binding.get_outputs()[0].numpy()[0])
+
+    def _binding_of(self, cache: SharedCache) -> Any:
+        """It is kept while the cache lies where it did, since binding costs a small model much."""
+        buffers = cache.buffers(*self._shape, self._head)
+        places = [("cpu", 0, np.float32, each.shape, each.data_ptr()) for each in buffers]
+        if places != self._bound:
+            self._binding, self._bound = self._session.io_binding(), places
+            self._binding.bind_output("logits")  # so that it comes first
+            for index, place in enumerate(places):  # the same memory, so new slots fill in place
+                self._binding.bind_input(f"past{index}", *place)
+                self._binding.bind_output(f"present{index}", *place)
+        return self._binding
