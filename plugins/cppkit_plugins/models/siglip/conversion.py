@@ -14,6 +14,7 @@ from cppkit import monitor
 from cppkit_plugins._onnx import export
 from cppkit_plugins.models.siglip.int8 import Int8Encoder
 from cppkit_plugins.models.siglip.towers import TEXTS_A_PASS, VIEWS, TorchTowers
+from cppkit_plugins.models.siglip.vocabulary import write_short
 
 
 def convert(name: str | Path, folder: Path) -> None:
@@ -22,6 +23,7 @@ def convert(name: str | Path, folder: Path) -> None:
     text, vision, form = towers.model.text_model, towers.model.vision_model, towers.format
     monitor().notice(f"Converting {name} for a quick start, once.")
     shutil.copyfile(towers.tokenizer_file, folder / "tokenizer.json")
+    write_short(folder / "tokenizer.json")
     (folder / "format.json").write_text(json.dumps(asdict(form)), encoding="utf-8")
     # Half of all weights are the table of tokens. It stays on disk, since few rows are read.
     table = text.embeddings.token_embedding.weight.detach()

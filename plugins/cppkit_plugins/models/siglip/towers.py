@@ -33,7 +33,7 @@ def load_towers(model: str | Path, precision: str, device: str) -> "OnnxTowers |
     is_folder = isinstance(model, Path) or Path(model).is_dir()
     is_small = is_folder and weights < WORTH_CONVERTING
     if precision == "auto" and not is_small and runs_on_cpu(device):
-        converted = open_converted(model, "int8-v1", partial(_convert, model), OnnxTowers)
+        converted = open_converted(model, "int8-v2", partial(_convert, model), OnnxTowers)
         if converted:
             return converted
     return TorchTowers(model, precision, device)

@@ -13,6 +13,7 @@ from cppkit.media import open_image
 from cppkit_plugins._hf.memory import release_freed_memory
 from cppkit_plugins._vector_cache import VectorCache, Vectors
 from cppkit_plugins.models.siglip.towers import OnnxTowers, TorchTowers, load_towers
+from cppkit_plugins.models.siglip.vocabulary import SHORT_FILE, is_plain
 
 MOST_PIECES = 4  # of a long step, each as long as the model reads at once
 
@@ -26,6 +27,7 @@ class Embedder:
         self._options = model, precision, device
         self._cache = VectorCache("siglip-vectors", digest(model, precision))
         self._latest: LRUCache[str, Vectors] = LRUCache(16)
+        self._tokenizers: dict[Path, Any] = {}  # the one that was loaded last
 
     def texts(self, texts: Sequence[str]) -> Vectors:
         key = partial(digest, "text")
@@ -40,11 +42,12 @@ class Embedder:
         return self._latest[key]
 
     def _text_vectors(self, texts: list[str]) -> list[Vectors]:
-        form, tokenizer = self._towers.format, self._tokenizer
+        texts = [text.lower() for text in texts]
+        form, tokenizer = self._towers.format, self._tokenizer(texts)
         length = form.text_length
         # The model was trained on lower case, padded to its full length, with no attention mask.
         # It uses the padding as working space: with less of it, the vectors are different ones.
-        encoded = (tokenizer.encode(text.lower(), add_special_tokens=False) for text in texts)
+        encoded = (tokenizer.encode(text, add_special_tokens=False) for text in texts)
         pieces = [_pieces(each.ids, length - 1) for each in encoded]
         end, padding = map(tokenizer.token_to_id, (form.end_token, form.padding_token))
         rows = [[*piece, end, *[padding] * length][:length] for each in pieces for piece in each]
@@ -73,15 +76,19 @@ class Embedder:
     def _towers(self) -> OnnxTowers | TorchTowers:
         return load_towers(*self._options)
 
-    @cached_property
-    def _tokenizer(self) -> Any:
+    def _tokenizer(self, texts: Sequence[str]) -> Any:
         from tokenizers import Tokenizer
 
-        tokenizer = Tokenizer.from_file(str(self._towers.tokenizer_file))
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        release_freed_memory()
-        return tokenizer
+        whole = self._towers.tokenizer_file
+        short = whole.with_name(SHORT_FILE)
+        is_enough = whole not in self._tokenizers and short.exists() and all(map(is_plain, texts))
+        file = short if is_enough else whole
+        if file not in self._tokenizers:
+            self._tokenizers = {file: Tokenizer.from_file(str(file))}
+            self._tokenizers[file].no_padding()
+            self._tokenizers[file].no_truncation()
+            release_freed_memory()
+        return self._tokenizers[file]
 
 
 def _pieces(tokens: list[int], most: int) -> list[list[int]]:
