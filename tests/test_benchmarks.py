@@ -78,8 +78,9 @@ def test_every_control_is_measured_at_both_sizes(speed, monkeypatch):
 
 
 @pytest.mark.slow
-def test_a_door_is_timed_at_both_sizes_beside_its_limit(speed, monkeypatch):
+def test_a_door_is_timed_at_both_sizes_beside_its_limit(speed, monkeypatch, tmp_path):
     from speed_jobs import doors
+    from speed_jobs.door_inputs import Inputs
 
     monkeypatch.setattr(doors, "USUAL", {"recipes": 11, "plans": 2, "videos": 10, "narrations": 1})
     found = speed("doors", "--only", "score", "export", "serve", "--times", "2")["doors"]
@@ -90,6 +91,9 @@ def test_a_door_is_timed_at_both_sizes_beside_its_limit(speed, monkeypatch):
         "serve": ["11 recipes", "22 recipes"],
     }
     assert "limit" in found["score"]
+    folder = Inputs(tmp_path / "inputs")
+    assert doors._kernel_seconds(doors.Door("", "", ["-m", "cppkit", "score", folder.plans(1)])) > 0
+    assert doors._kernel_seconds(doors.Door("", "", ["-c", "pass"])) == 0
 
 
 @pytest.mark.parametrize(

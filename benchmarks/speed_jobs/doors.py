@@ -3,8 +3,8 @@
 `cold` has an empty cache, with the models downloaded and converted before. `warm` is the same
 again. `limit` is what a cold call cannot avoid: starting Python, and the time inside the models'
 own kernels, which `kernel_clock.py` takes. `growth` is the large cold time over the usual one.
-For a server, `cold` runs to its first answer, with the loading of all its models. `warm` is the wall
-time of a later answer, since it embeds its library meanwhile.
+For a server, `cold` runs to its first answer, with the loading of all its models. `warm` is the
+wall time of a later answer, since it embeds its library meanwhile.
 """
 
 import argparse
@@ -101,7 +101,8 @@ def _doors(
     ]
     for door in (door for door in after_a_run if is_wanted(door.name)):
         if not (output / "report.json").exists():
-            _cpu_seconds([sys.executable, *cli, "run", pipeline])
+            with models_only():
+                _cpu_seconds([sys.executable, *cli, "run", pipeline])
         yield door
     if is_wanted("annotate"):
         clips = inputs.videos(count["narrations"])

@@ -29,7 +29,8 @@ def timed(method: Callable[..., Any]) -> Callable[..., Any]:
 
 if __name__ == "__main__":
     session = onnxruntime.InferenceSession
-    session.run = timed(session.run)
+    for name in ("run", "run_with_iobinding"):
+        setattr(session, name, timed(getattr(session, name)))
     for name in ("encode", "generate", "align", "detect_language"):
         setattr(Whisper, name, timed(getattr(Whisper, name)))
     _, file, kind, target, *words = sys.argv

@@ -138,9 +138,11 @@ def _turn(name: str, path: str, model: str, query: Query, replies: list[str], st
     recorded, planner = _in_this_process.values()
     recorded._replies.clear()
     getattr(recorded.chat, "replies", []).extend(replies)
-    with peak_memory() as peak:
+    starting = time.time() - start
+    with peak_memory() as peak:  # it first collects the garbage, which is no part of a plan
+        began = time.time()
         planner.plan([query])
-        seconds = time.time() - start
+        seconds = starting + time.time() - began
     return Turn(seconds, peak[0], recorded._replies, getattr(recorded.chat, "agreed", []))
 
 

@@ -65,8 +65,15 @@ def test_the_model_writes_alone_where_its_assistant_cannot_be_had(tmp_path, capl
     model = save_tiny("llama", tmp_path / "llama")
     chats = [
         TransformersChat(model=model, precision="int8", assistant=assistant)
-        for assistant in (model, tmp_path / "nowhere")
+        for assistant in (model, tmp_path / "nowhere", save_tiny("llava", tmp_path / "llava"))
     ]
-    assert [isinstance(chat._local._decoder, AssistedDecoder) for chat in chats] == [True, False]
-    assert caplog.text.count("writes with no assistant") == 1
+    is_assisted = [isinstance(chat._local._decoder, AssistedDecoder) for chat in chats]
+    assert is_assisted == [True, False, False]
+    assert caplog.text.count("writes with no assistant") == 2
     assert text_of(chats[1].complete([ask("Hello")])[0])
+
+
+def test_an_assistant_that_the_precision_cannot_use_is_told_of(tmp_path, caplog):
+    model = save_tiny("llama", tmp_path / "llama")
+    TransformersChat(model=model, precision="float32", assistant=model).complete([ask("Hello")])
+    assert "The assistant is not used" in caplog.text

@@ -92,6 +92,8 @@ class LocalModel:
                 self._model: Any = load(precision)
                 if shares:
                     self._decoder = Decoder(self._model, self._tokenizer, batch_size)
+        if assistant not in ("auto", None) and (self._sees or not (wants_int8 and may_int8)):
+            monitor().warn(f"The assistant is not used, since {model} is no text model in int8.")
         self._vision = None
         if shares and self._sees:
             self._vision = Vision(self._model, self._processor, cache_gb=0)  # replies are cached
@@ -119,16 +121,25 @@ class LocalModel:
             return None
         load = partial(load_model, name, "cpu", "stored")
         try:
-            small = load()
-            is_alike = load_processor(name).get_vocab() == self._tokenizer.get_vocab()
-            is_alike &= small.config.vocab_size <= self._model.config.vocab_size
-            if not (is_alike and can_decode(small.config) and can_convert(small)):
-                raise InputError(f"{name} has other tokens, or layers that cannot run in int8.")
+            if not self._can_assist(small := load(), name):
+                raise InputError(f"{name} is no text model with the same tokens that runs in int8.")
             session = Converted(name).session(load)
         except CppkitError as error:
-            monitor().warn(f"{self._name} writes with no assistant, more slowly. {error.message}")
+            monitor().warn(
+                f"{self._name} writes with no assistant, more slowly. {error.message} "
+                "To do without one, set assistant to null."
+            )
             return None
         return Assistant(EngineDecoder(small, session, self._tokenizer, 1))
+
+    def _can_assist(self, small: Any, name: str | Path) -> bool:
+        return bool(
+            not sees_images(small.config)
+            and can_decode(small.config)
+            and can_convert(small)
+            and small.config.vocab_size <= self._model.config.vocab_size
+            and load_processor(name).get_vocab() == self._tokenizer.get_vocab()
+        )
 
     def answer(self, requests: Sequence[ChatRequest]) -> Iterator[tuple[int, Completion | Failure]]:
         """Each request's index and reply, in the order in which they finish."""

@@ -61,7 +61,7 @@ class Targets(Options):
     customizer: PlanCustomizer = use("wishes")
     """Tailors the result to the example's keywords."""
     extra_wishes: int = Field(default=0, ge=0, le=50)
-    """More examples for each frame, with other examples' wishes that its steps break."""
+    """More examples for each frame, with those of all examples' wishes that its steps break."""
 
 
 class Training(Options):
@@ -198,7 +198,8 @@ class Settings(Component):
 
     @model_validator(mode="after")
     def _targets_have_one_start(self) -> Self:
-        if self.targets and bool(self.draft) == bool(self.targets.consensus):
+        targets = self.targets
+        if targets and self.train and bool(self.draft) == bool(targets.consensus):
             raise ValueError("`targets` needs either a `draft` or `targets.consensus`, not both.")
         return self
 

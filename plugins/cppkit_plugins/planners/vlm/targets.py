@@ -37,7 +37,10 @@ def with_targets(
     if failed := len(examples) - len(answered):
         monitor().warn(f"{failed:,} answers could not be made, so their own labels are learnt.")
     extra = _tailored(list(_extra(usable, targets.extra_wishes, seed)), targets.customizer)
-    return [*(answered.get(e.id, e) for e in examples), *filter(_keeps_wishes, extra)]
+    kept = list(filter(_keeps_wishes, extra))
+    if targets.extra_wishes and examples and not kept:
+        monitor().warn("`extra_wishes` added no example: no keyword avoids what an answer has.")
+    return [*(answered.get(example.id, example) for example in examples), *kept]
 
 
 def corrected(draft: list[str], steps: list[str], pairs: Sequence[tuple[int, int]]) -> list[str]:
@@ -92,7 +95,7 @@ def _tailored(examples: Sequence[Example], customizer: PlanCustomizer) -> Iterat
 
 
 def _extra(examples: Sequence[Example], count: int, seed: int) -> Iterator[Example]:
-    """Copies of each frame's example, with other examples' wishes that its answer breaks.
+    """Copies of each frame's example, with the examples' wishes that its answer breaks.
 
     A frame's own wishes seldom apply to the steps that are left, so most labels teach no change.
     """

@@ -62,10 +62,11 @@ def test_extra_wishes_are_other_examples_own_and_only_those_that_change_the_answ
     assert "salt" in extra.customized[0] and "saffron" not in extra.customized[0]
 
 
-def test_an_extra_answer_that_still_breaks_its_wish_is_not_learnt():
+def test_an_extra_answer_that_still_breaks_its_wish_is_not_learnt(caplog):
     examples = [example("a"), example("b", keywords=["no saffron"])]
     targets = Targets(judge=None, customizer=Shouting(), extra_wishes=1)
     assert len(with_targets(examples, [["add saffron"], ["boil rice"]], targets)) == 2
+    assert "added no example" in caplog.text
 
 
 def test_a_frame_is_answered_from_the_steps_that_its_task_agrees_on():
@@ -83,7 +84,9 @@ def test_a_frame_is_answered_from_the_steps_that_its_task_agrees_on():
 )
 def test_targets_need_one_plan_to_start_from(options):
     with pytest.raises(cppkit.CppkitError, match="needs either a `draft` or"):
-        cppkit.build(cppkit.Planner, {"use": "vlm", **options})
+        cppkit.build(cppkit.Planner, {"use": "vlm", "train": {}, **options})
+    # With no training they play no part, and a stored planner may have them.
+    assert cppkit.build(cppkit.Planner, {"use": "vlm", **options}).targets
 
 
 def test_videos_without_frames_shape_the_consensus_and_are_not_learnt(tiny, tmp_path):

@@ -31,7 +31,8 @@ class Assistant:
         known = sum(takewhile(bool, map(eq, self._read, ids[:-1])))
         del self._read[known:]
         self._cache.used = known
-        new, guesses, chance = list(ids[known:]), [], 1.0
+        new, chance = list(ids[known:]), 1.0
+        guesses: list[int] = []
         while len(guesses) < MOST_GUESSES and chance >= MIN_CHANCE:
             [logits] = self._decoder.read_on(self._cache, new, keep=1)
             self._read += new
