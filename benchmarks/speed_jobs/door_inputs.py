@@ -8,12 +8,13 @@ from pathlib import Path
 import yaml
 from PIL import Image
 
+from speed_jobs.controls import SYLLABLES
+
 VERBS = ["Chop", "Rinse", "Fry", "Boil", "Stir", "Roast", "Grate", "Simmer", "Season", "Drain"]
 FOODS = ["onions", "rice", "butter", "leeks", "milk", "lentils", "cheese", "carrots", "eggs"]
 FOODS += ["garlic", "beans", "spinach", "noodles", "tomatoes", "peppers", "mushrooms", "tofu"]
 PLACES = ["in a pan", "in a large bowl", "in the pot", "on a tray", "over low heat"]
 DISHES = ["soup", "stew", "pie", "salad", "curry", "bake", "fritters", "gratin"]
-SYLLABLES = [first + second for first in "bdfgklmnprt" for second in "aiou"]
 STEPS, VIDEOS_A_TASK = 8, 10
 
 

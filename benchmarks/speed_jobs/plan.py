@@ -114,8 +114,7 @@ def _in_turns(paths: dict[str, str], model: str, queries: list[Query]) -> dict[s
     with ExitStack() as stack:
         processes, caches = {}, {}
         for name in paths:
-            stack.enter_context(workload.models_only())
-            caches[name] = os.environ["CPPKIT_CACHE"]
+            caches[name] = str(stack.enter_context(workload.models_only()))
             processes[name] = stack.enter_context(ProcessPoolExecutor(1, get_context("spawn")))
         for query in queries:
             for name, path in paths.items():

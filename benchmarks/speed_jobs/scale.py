@@ -127,8 +127,7 @@ def _write_project(folder: Path) -> Path:
 def _write_videos(folder: Path, videos: int) -> None:
     """Every frame differs from the others, so no cache spares the large run any."""
     chance = random.Random(0)
-    syllables = [first + second for first in "bdfgklmnprt" for second in "aiou"]
-    things = ["".join(chance.choices(syllables, k=3)) for _ in range(videos)]
+    things = ["".join(chance.choices(controls.SYLLABLES, k=3)) for _ in range(videos)]
     with (folder / "steps.csv").open("w", newline="") as file:
         table = csv.writer(file)
         table.writerow(["video", "task", "step", "image"])

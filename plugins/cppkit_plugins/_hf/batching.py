@@ -35,8 +35,7 @@ class BatchRow:
         return min(self.reply.prompt.max_tokens, USUAL_REPLY)
 
     def follow(self, before: "BatchRow | None") -> None:
-        # A prompt's last token is always read, for its logits.
-        count = sum(takewhile(bool, map(eq, before.keys, self.keys[:-1]))) if before else 0
+        count = already_read(before.keys, self.keys) if before else 0
         self.shared = count if count >= MIN_SHARED else 0
 
     def branches(self) -> list["BatchRow"]:
@@ -50,6 +49,11 @@ class BatchRow:
             if leader is not self:
                 leader.keys, leader.slots = list(self.keys), list(self.slots)
         return [rows[0] for rows in by_token.values()]
+
+
+def already_read(cached: Sequence[int], wanted: Sequence[int]) -> int:
+    """How many of the first `wanted` tokens are `cached`. The last is read again for its logits."""
+    return sum(takewhile(bool, map(eq, cached, wanted[:-1])))
 
 
 def merge_equal(rows: list[BatchRow]) -> list[int]:

@@ -26,13 +26,16 @@ class Consensus:
         self._procedures = {
             task: agreed_steps(limit_procedures(own), encoder) for task, own in plans.items()
         }
+        self._vectors = {
+            task: np.asarray(encoder.embed(steps)) for task, steps in self._procedures.items()
+        }
 
     def rest(self, example: Example) -> list[str]:
         """The procedure from the step most like the example's first, in meaning and in place."""
         procedure = self._procedures.get(example.task)
         if not procedure:
             return example.generic
-        vectors = np.asarray(self._encoder.embed([example.generic[0], *procedure]))
+        cosines = self._vectors[example.task] @ self._encoder.embed(example.generic[:1])[0]
         place = example.step / max(example.step + len(example.rest) - 1, 1)
         gaps = abs(np.linspace(0, 1, len(procedure)) - place)
-        return procedure[int(np.argmax(vectors[1:] @ vectors[0] - PLACE_WEIGHT * gaps)) :]
+        return procedure[int(np.argmax(cosines - PLACE_WEIGHT * gaps)) :]

@@ -99,9 +99,11 @@ def _extra(examples: Sequence[Example], count: int, seed: int) -> Iterator[Examp
 
     A frame's own wishes seldom apply to the steps that are left, so most labels teach no change.
     """
+    if not count:
+        return
     keywords = sorted({keyword for example in examples for keyword in example.keywords})
     frames = {(example.video, example.step): example for example in examples}
-    for example in frames.values() if count else []:
+    for example in frames.values():
         chance = random.Random(f"{seed} {example.id}")
         tried = chance.sample(keywords, min(len(keywords), WISHES_TRIED))
         broken = (text for text in tried if breaches(read_wish(text), example.customized))

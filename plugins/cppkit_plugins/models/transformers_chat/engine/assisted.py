@@ -5,11 +5,9 @@ Every token of the reply is still the large model's own choice.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
-from operator import eq
 from typing import Any
 
-from cppkit_plugins._hf.batching import BatchRow
+from cppkit_plugins._hf.batching import BatchRow, already_read
 from cppkit_plugins._hf.prompts import Completion
 from cppkit_plugins._hf.shared_cache import SharedCache
 from cppkit_plugins.models.transformers_chat.engine.decoder import EngineDecoder
@@ -28,7 +26,7 @@ class Assistant:
 
     def guess(self, ids: Sequence[int]) -> list[int]:
         """The tokens that are likely to follow these."""
-        known = sum(takewhile(bool, map(eq, self._read, ids[:-1])))
+        known = already_read(self._read, ids)
         del self._read[known:]
         self._cache.used = known
         new, chance = list(ids[known:]), 1.0
