@@ -1,10 +1,11 @@
 """Other CPU engines as chat models, with 8-bit weights and their own reuse of a prompt's prefix.
 
-pip install ctranslate2 llama-cpp-python openvino-genai optimum-intel
+pip install ctranslate2 llama-cpp-python openvino-genai
 ct2-transformers-converter --model MODEL --quantization int8 --output_dir FOLDER
 python convert_hf_to_gguf.py MODEL --outtype q8_0 --outfile FILE  # from llama.cpp's source
 optimum-cli export openvino --model MODEL --weight-format int8 FOLDER
 
+Install optimum-intel, which has that last command, apart from cppkit: it needs older transformers.
 `openvino-assisted` also has a small model guess ahead: export that to FOLDER/assistant. Each writes
 as many tokens of its own as cppkit's reply has, and returns cppkit's, so that the rest of the plan
 is the same. All load transformers' tokenizer, as cppkit does.
